@@ -1,0 +1,48 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "Credence needs HDF5 built with MPI; found a serial one: ${HDF5_INCLUDE_DIRS}")
+endif()
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS graph iostreams)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
+find_path(SPECTRA_INCLUDE Spectra/SymEigsSolver.h REQUIRED)
+find_path(METIS_INCLUDE metis.h REQUIRED)
+find_library(METIS_LIBRARY metis REQUIRED)
+
+# What the library's own sources, and the unit tests, are compiled against.
+add_library(credence_internals INTERFACE)
+target_include_directories(credence_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(credence_internals SYSTEM INTERFACE
+  ${RANDOM123_INCLUDE} ${SPECTRA_INCLUDE} ${METIS_INCLUDE} ${HDF5_INCLUDE_DIRS})
+target_compile_definitions(credence_internals INTERFACE CREDENCE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(credence_internals INTERFACE
+  ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${METIS_LIBRARY} Boost::graph Boost::iostreams ZLIB::ZLIB
+  fmt::fmt hwy::hwy tomlplusplus::tomlplusplus CLI11::CLI11 pugixml::pugixml
+  nlohmann_json::nlohmann_json Eigen3::Eigen)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
+add_library(credence SHARED ${sources})
+add_library(credence::credence ALIAS credence)
+target_include_directories(credence PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(credence PUBLIC cxx_std_20)
+# A fused multiply-add would make results depend on the processor. The rest lets the compiler
+# vectorise plain loops, and changes no value. Users' rules need the same flags.
+target_compile_options(credence
+  PUBLIC -ffp-contract=off -fno-math-errno -fno-trapping-math
+  PRIVATE -fno-semantic-interposition)
+target_link_libraries(credence PUBLIC MPI::MPI_CXX PRIVATE credence_internals)
+
+add_executable(credence_program main.cpp)
+set_target_properties(credence_program PROPERTIES OUTPUT_NAME credence)
+target_link_libraries(credence_program PRIVATE credence)

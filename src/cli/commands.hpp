@@ -1,0 +1,37 @@
+// The commands of the program. Each file holds one; only main.cpp knows the argument parser.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "parallel/ranks.hpp"
+
+namespace credence {
+
+struct NetworkArguments {
+  std::filesystem::path input;  // a network file, a run file, or empty
+  std::vector<std::string> assignments;
+  std::uint32_t condition = 0;
+  std::uint32_t replicate = 0;
+  bool json = false;
+  std::filesystem::path output;
+};
+
+struct InferArguments {
+  std::filesystem::path input;
+  std::vector<std::string> assignments;
+  bool json = false;
+  std::filesystem::path output;
+  bool overwrite = false;
+};
+
+// These run on one rank.
+void network_command(const NetworkArguments& arguments);
+void infer_command(const InferArguments& arguments);
+
+/// A line for the user on standard error.
+void print_note(const std::string& note);
+
+}  // namespace credence

@@ -1,0 +1,5 @@
+#include "cli/commands.hpp"
+
+namespace credence {
+void network_command(const NetworkArguments& /*arguments*/) {}
+}  // namespace credence

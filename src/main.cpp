@@ -1,0 +1,3 @@
+#include <credence/main.hpp>
+
+int main(int argc, char** argv) { return credence::main(argc, argv); }

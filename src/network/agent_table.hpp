@@ -1,0 +1,31 @@
+// Values that users attach to agents: a network file's node attributes, or the rows of a CSV file.
+#pragma once
+
+#include <credence/settings.hpp>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "network/names.hpp"
+
+namespace credence {
+
+struct AgentColumn {
+  std::string name;
+  std::string file;
+  std::vector<std::string> cells;    // by agent; empty where an agent has no value
+  std::vector<std::uint32_t> lines;  // by agent, where in the file it stands; 0 if nowhere
+  bool decimal_comma = false;
+
+  /// The agent's value. An InputError names the file, line and agent unless it is in `range`.
+  double number(Agent agent, const Range& range, const Names& names) const;
+  /// Whether the agent's value is the text, number or truth value that `wanted` holds.
+  bool equals(Agent agent, const Setting& wanted) const;
+};
+
+using AgentTable = std::vector<AgentColumn>;
+
+/// Reads a CSV file whose first column holds agents' names.
+AgentTable read_agent_table(const std::filesystem::path& file, const Names& names);
+
+}  // namespace credence

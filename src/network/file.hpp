@@ -1,0 +1,42 @@
+// Reads a network file of any format, as the keys of [network] direct.
+#pragma once
+
+#include <credence/settings.hpp>
+
+#include "network/agent_table.hpp"
+#include "network/names.hpp"
+#include "network/network.hpp"
+
+namespace credence {
+
+struct FileOptions {
+  std::filesystem::path path;
+  std::string format;  // empty: from the file's name
+  std::optional<bool> directed;
+  std::optional<bool> reverse;
+  bool use_weights = true;
+  std::string weight_column;  // a name, or a number from 1; empty: the format's own
+  std::int64_t index = 0;
+  bool largest_component = false;
+  bool keep_loops = false;  // social.self_weight is "network"
+
+  bool operator==(const FileOptions&) const = default;
+};
+
+/// Asks for network.file and the keys that go with it.
+FileOptions file_options(Settings& settings, bool keep_loops);
+
+struct NetworkFile {
+  /// Weights that are all the same are dropped, so that formats agree to the bit.
+  Network network;
+  Names names;
+  AgentTable attributes;
+  /// One line on what was read, assumed, merged and left unused.
+  std::string note;
+};
+
+/// Collective. Every rank gets the whole network. With `in_parts`, a file that allows it leaves
+/// each rank with only its `Block::share` of the agents.
+NetworkFile read_network(const FileOptions& options, const Ranks& ranks, bool in_parts);
+
+}  // namespace credence

@@ -1,0 +1,56 @@
+// Where the networks of one condition come from: a file or a generator, as [network] says.
+#pragma once
+
+#include <credence/settings.hpp>
+#include <functional>
+#include <memory>
+
+#include "network/file.hpp"
+
+namespace credence {
+
+/// What the conditions of a study share when they set up their networks.
+struct NetworkContext {
+  Ranks ranks;
+  /// False if every rank needs the whole network, as under `--split replicates`.
+  bool allow_parts = true;
+  /// Told once about each file that is read.
+  std::function<void(const std::string&)> note = [](const std::string&) {};
+  /// The files read so far, so that a sweep reads each once.
+  std::vector<std::pair<FileOptions, std::shared_ptr<const NetworkFile>>> files;
+};
+
+class NetworkSource {
+ public:
+  virtual ~NetworkSource() = default;
+
+  virtual Agent agents() const = 0;
+  /// Exact, or the expectation for a random network. An undirected edge is two arcs.
+  virtual double arcs() const = 0;
+  /// Whether every network from here is complete.
+  virtual bool is_complete() const = 0;
+  virtual bool directed() const = 0;
+  virtual bool weighted() const = 0;
+  /// Whether replicates differ in their networks.
+  virtual bool redraws() const = 0;
+  virtual const Names& names() const = 0;
+  virtual const AgentTable& attributes() const = 0;
+
+  /// Whether `whole` may be called. False only for a file that was read in parts.
+  virtual bool has_whole() const = 0;
+  /// The network of a replicate, a pure function of the settings, the seed and the replicate.
+  /// It does not communicate.
+  virtual Network whole(std::uint32_t replicate) const = 0;
+
+  /// Whether `part` may be called.
+  virtual bool has_parts() const = 0;
+  /// This rank's `Block::share` of the same network. Collective; no rank holds the whole.
+  virtual Network part(std::uint32_t replicate, const Ranks& ranks) const = 0;
+};
+
+/// Asks for the keys of [network] and checks them. It generates nothing, so it is quick, but it
+/// reads a file that `context` has not seen, and is collective over `context.ranks` for that.
+std::unique_ptr<NetworkSource> open_network(Settings& settings, std::uint64_t seed, bool keep_loops,
+                                            NetworkContext& context);
+
+}  // namespace credence

@@ -1,0 +1,53 @@
+#include "parallel/session.hpp"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+namespace credence {
+
+MpiSession::MpiSession() {
+  if (!launched()) {
+    // Alone, Open MPI would spend 0.3 s on a helper daemon and on probing networks.
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+  }
+  MPI_Init(nullptr, nullptr);
+  MPI_Comm failures = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &failures);
+  failures_ = MPI_Comm_c2f(failures);
+}
+
+MpiSession::~MpiSession() { MPI_Finalize(); }
+
+bool MpiSession::launched() {
+  constexpr std::array marks{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID"};
+  return std::ranges::any_of(marks, [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+void MpiSession::report_failure(const std::string& message, int status) const {
+  using namespace std::chrono_literals;
+  MPI_Comm failures = MPI_Comm_f2c(failures_);
+  int rank = 0, size = 0, all_failed = 0;
+  MPI_Comm_rank(failures, &rank);
+  MPI_Comm_size(failures, &size);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(failures, &request);
+  // Staggered, so that of several failed ranks the first aborts before the others speak.
+  const auto deadline = std::chrono::steady_clock::now() + 3s + 1s * std::min(rank, 8);
+  while (std::chrono::steady_clock::now() < deadline) {
+    MPI_Test(&request, &all_failed, MPI_STATUS_IGNORE);
+    if (all_failed) break;
+    std::this_thread::sleep_for(1ms);
+  }
+  if (rank == 0 || !all_failed) std::fprintf(stderr, "%s\n", message.c_str());
+  if (!all_failed) MPI_Abort(MPI_COMM_WORLD, status);
+}
+
+}  // namespace credence

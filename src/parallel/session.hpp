@@ -1,0 +1,26 @@
+// MPI's lifetime in the command-line program.
+#pragma once
+
+#include <string>
+
+namespace credence {
+
+class MpiSession {
+ public:
+  MpiSession();
+  ~MpiSession();
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+
+  /// Whether mpirun, srun or the like started this process.
+  static bool launched();
+
+  /// Prints `message` once for the whole job. If the other ranks have not failed too, they may be
+  /// waiting for this one, so the job is aborted with `status`.
+  void report_failure(const std::string& message, int status) const;
+
+ private:
+  int failures_;  // a communicator on which nothing else is ever sent
+};
+
+}  // namespace credence

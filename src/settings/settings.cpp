@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <credence/errors.hpp>
+#include <credence/settings.hpp>
+
+#include "core/text.hpp"
+
+namespace credence {
+
+void Settings::set(Setting setting) {
+  auto shared = std::make_shared<const Setting>(std::move(setting));
+  for (auto& old : given_) {
+    if (old->key != shared->key) continue;
+    old = std::move(shared);
+    return;
+  }
+  given_.push_back(std::move(shared));
+}
+
+void Settings::erase(const std::string& key) {
+  std::erase_if(given_, [&](const auto& setting) { return setting->key == key; });
+}
+
+const Setting* Settings::given(const std::string& key) const {
+  for (const auto& setting : given_) {
+    if (setting->key == key) return setting.get();
+  }
+  return nullptr;
+}
+
+const Setting* Settings::find(const std::string& key) {
+  asked_.try_emplace(key);
+  return given(key);
+}
+
+const Setting& Settings::get(const std::string& key) {
+  if (const Setting* setting = find(key)) return *setting;
+  std::vector<std::string> unasked;
+  for (const auto& setting : given_) {
+    if (!asked_.contains(setting->key)) unasked.push_back(setting->key);
+  }
+  std::string message = fmt::format("{}: {} must be given", file_name_, key);
+  if (const Setting* close = given(nearest(key, unasked))) {
+    message += fmt::format("; is {} ({}) a misspelling of it?", close->key, close->origin.place);
+  }
+  throw InputError(message);
+}
+
+const Setting& Settings::get(const std::string& key, Setting::Value fallback) {
+  if (const Setting* setting = find(key)) return *setting;
+  auto& slot = asked_[key];
+  if (!slot) {
+    slot = std::make_shared<const Setting>(
+        Setting{key, key.substr(key.rfind('.') + 1), {file_name_, {}}, std::move(fallback)});
+  }
+  return *slot;
+}
+
+const Setting* Settings::one_of(const std::vector<std::string>& keys) {
+  std::vector<const Setting*> rivals;
+  for (const std::string& key : keys) {
+    const Setting* setting = given(key);
+    if (setting) rivals.push_back(setting);
+    if (!setting) asked_.try_emplace(key);
+  }
+  if (rivals.empty()) return nullptr;
+  std::ranges::stable_sort(rivals, std::greater{}, [](auto* rival) { return rival->origin.level; });
+  if (rivals.size() > 1 && rivals[0]->origin.level == rivals[1]->origin.level) {
+    rivals[1]->fail(fmt::format("cannot be given together with {}; keep one", rivals[0]->key));
+  }
+  return find(rivals[0]->key);
+}
+
+std::vector<const Setting*> Settings::under(std::string_view prefix) const {
+  std::vector<const Setting*> result;
+  for (const auto& setting : given_) {
+    if (setting->key.starts_with(prefix)) result.push_back(setting.get());
+  }
+  return result;
+}
+
+}  // namespace credence
