@@ -13,7 +13,9 @@ include(GNUInstallDirs)
 
 option(CREDENCE_TESTS "Build the tests" OFF)
 option(CREDENCE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-add_compile_options(-Wall -Wextra)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# GCC 12 sees overlapping copies in std::string where there are none.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(CREDENCE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=address,undefined)

@@ -129,7 +129,7 @@ std::string Setting::toml() const {
   for (const Setting& part : is_list() ? items() : fields()) {
     parts.push_back(is_list() ? part.toml() : toml_key(part.name) + " = " + part.toml());
   }
-  const auto joined = fmt::join(parts, ", ");
+  const std::string joined = fmt::to_string(fmt::join(parts, ", "));
   return is_list() ? fmt::format("[{}]", joined) : fmt::format("{{ {} }}", joined);
 }
 
