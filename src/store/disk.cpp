@@ -1,0 +1,102 @@
+#include "store/disk.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <credence/errors.hpp>
+#include <cstring>
+
+#include "core/text.hpp"
+
+namespace credence {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string cannot(std::string_view action, const fs::path& path, int error) {
+  return fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(error));
+}
+
+// Opens the path for `use`, which returns an error number or 0.
+template <class Use>
+void with_descriptor(const fs::path& path, int flags, std::string_view action, Use use) {
+  const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
+  const int error = descriptor < 0 ? errno : use(descriptor);
+  if (descriptor >= 0) close(descriptor);
+  if (error != 0) throw JobError(cannot(action, path, error));
+}
+
+void reserve(const fs::path& file, double bytes) {
+  with_descriptor(file, O_RDWR | O_CREAT, fmt::format("write {} to", format_bytes(bytes)),
+                  [&](int descriptor) { return posix_fallocate(descriptor, 0, off_t(bytes)); });
+}
+
+bool is_still_at(int descriptor, const fs::path& path) {
+  struct stat held {
+  }, named{};
+  return fstat(descriptor, &held) == 0 && stat(path.c_str(), &named) == 0 &&
+         held.st_ino == named.st_ino;
+}
+
+}  // namespace
+
+fs::path folder_of(const fs::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
+}
+
+void create_reserved(const fs::path& file, double bytes,
+                     const std::function<void(const h5::File&)>& lay_out) {
+  try {
+    reserve(file, bytes);  // a trial, since HDF5 gives the space back when it creates the file
+    h5::File created = h5::File::create(file);
+    lay_out(created);
+    created.close();
+    reserve(file, static_cast<double>(file_size(file)));
+  } catch (...) {
+    unlink(file.c_str());
+    throw;
+  }
+}
+
+void sync_to_disk(const fs::path& path) {
+  with_descriptor(path, O_RDONLY, "save", [](int descriptor) {
+    return fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;  // some cannot sync a folder
+  });
+}
+
+void publish(const fs::path& from, const fs::path& to) {
+  sync_to_disk(from);
+  if (std::rename(from.c_str(), to.c_str()) != 0) throw JobError(cannot("write", to, errno));
+  sync_to_disk(folder_of(to));
+}
+
+JobLock::JobLock(const fs::path& output) : path_(output.string() + ".lock") {
+  // The holder removes the file as it ends, so a lock counts only on the file that is there now.
+  do {
+    if (descriptor_ >= 0) close(descriptor_);
+    descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) {
+      const int error = errno;
+      const std::string message = cannot("write in the folder", folder_of(output), error);
+      if (error == ENOENT || error == ENOTDIR) throw InputError(message);
+      throw JobError(message);
+    }
+    // Any other error means a file system without locks, which must stay usable.
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      close(descriptor_);
+      throw InputError(fmt::format(
+          "another job is running on {}; wait for it to end, or name another output with -o",
+          output.string()));
+    }
+  } while (!is_still_at(descriptor_, path_));
+}
+
+JobLock::~JobLock() {
+  unlink(path_.c_str());
+  close(descriptor_);
+}
+
+}  // namespace credence

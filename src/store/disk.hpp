@@ -1,0 +1,38 @@
+// What it takes for files to survive a crash, a full disk and a second job.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "store/hdf5.hpp"
+
+namespace credence {
+
+/// The folder that holds `file`, which is "." for a bare name.
+std::filesystem::path folder_of(const std::filesystem::path& file);
+
+/// Makes an HDF5 file of at most about `bytes`, with all its space reserved. HDF5 does not notice a
+/// full disk reliably, so it must never meet one. A failure leaves no file.
+void create_reserved(const std::filesystem::path& file, double bytes,
+                     const std::function<void(const h5::File&)>& lay_out);
+
+/// Returns once what this host wrote to the file or folder is on the disk.
+void sync_to_disk(const std::filesystem::path& path);
+
+/// Moves a finished file into place. After a crash `to` is the old file or the new one, whole.
+void publish(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// Keeps other jobs off an output. It dies with its process.
+class JobLock {
+ public:
+  explicit JobLock(const std::filesystem::path& output);
+  ~JobLock();
+  JobLock(const JobLock&) = delete;
+  JobLock& operator=(const JobLock&) = delete;
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+};
+
+}  // namespace credence

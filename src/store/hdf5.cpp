@@ -1,0 +1,280 @@
+#include "store/hdf5.hpp"
+
+#include <fmt/format.h>
+#include <hdf5.h>
+#include <hdf5_hl.h>
+
+#include <credence/errors.hpp>
+
+namespace credence::h5 {
+namespace {
+
+// The innermost entry of HDF5's error stack is the one that names the cause.
+[[noreturn]] void fail() {
+  std::string cause = "no cause given";
+  const auto note = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note, &cause);
+  std::erase(cause, '\n');
+  throw JobError("HDF5 failed: " + cause);
+}
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) fail();
+  return status;
+}
+
+Handle type_of(Type type) {
+  if (type == Type::text) {
+    Handle text(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(text, H5T_VARIABLE));
+    check(H5Tset_cset(text, H5T_CSET_UTF8));
+    return text;
+  }
+  const std::array<hid_t, 5> numbers{H5T_IEEE_F64LE, H5T_STD_I64LE, H5T_STD_U64LE, H5T_STD_I32LE,
+                                     H5T_STD_I8LE};
+  return Handle(H5Tcopy(numbers.at(static_cast<std::size_t>(type))));
+}
+
+hid_t native(const double* /*values*/) { return H5T_NATIVE_DOUBLE; }
+hid_t native(const std::int64_t* /*values*/) { return H5T_NATIVE_INT64; }
+hid_t native(const std::uint64_t* /*values*/) { return H5T_NATIVE_UINT64; }
+
+Handle space_of(const std::vector<std::uint64_t>& shape) {
+  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
+  return Handle(H5Screate_simple(int(sizes.size()), sizes.data(), nullptr));
+}
+
+struct Selection {
+  Handle in_memory, in_file;
+};
+
+Selection select(hid_t dataset, const Box& box) {
+  std::vector<hsize_t> start, count;
+  for (const Block& block : box) {
+    start.push_back(block.first);
+    count.push_back(block.size());
+  }
+  Selection selection{space_of({count.begin(), count.end()}), Handle(H5Dget_space(dataset))};
+  check(H5Sselect_hyperslab(selection.in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                            nullptr));
+  return selection;
+}
+
+void write_attribute(hid_t object, const std::string& name, hid_t type, const void* value) {
+  const Handle attribute(
+      check(H5Aexists(object, name.c_str())) > 0
+          ? H5Aopen(object, name.c_str(), H5P_DEFAULT)
+          : H5Acreate2(object, name.c_str(), type, space_of({}), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute, type, value));
+}
+
+std::string take_text(char* text) {
+  std::string result = text == nullptr ? "" : text;
+  H5free_memory(text);
+  return result;
+}
+
+Dataset create_dataset(hid_t group, const std::string& name, Type type,
+                       const std::vector<std::uint64_t>& shape, H5D_alloc_time_t allocation) {
+  const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_alloc_time(creation, allocation));
+  check(H5Pset_fill_time(creation, type == Type::text ? H5D_FILL_TIME_IFSET : H5D_FILL_TIME_NEVER));
+  check(H5Pset_obj_track_times(creation, false));
+  return Dataset(H5Dcreate2(group, name.c_str(), type_of(type), space_of(shape), H5P_DEFAULT,
+                            creation, H5P_DEFAULT));
+}
+
+Handle file_access() {
+  // After a failed write, HDF5's own clean-up at exit would crash.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  // Later formats mark a file as open, and it would not open again after a kill.
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // Jobs have a lock of their own, and readers of unfinished work need none.
+  check(H5Pset_file_locking(access, false, true));
+  // The sieve would read and write back its neighbourhood for each small write.
+  check(H5Pset_sieve_buf_size(access, 0));
+  return access;
+}
+
+}  // namespace
+
+Handle::Handle(std::int64_t id) : id_(check(id)) {}
+
+Handle& Handle::operator=(Handle&& other) noexcept {
+  std::swap(id_, other.id_);
+  return *this;
+}
+
+Handle::~Handle() {
+  if (id_ >= 0) H5Idec_ref(id_);
+}
+
+void Object::set(const std::string& name, const std::string& value) const {
+  const char* text = value.c_str();
+  write_attribute(id_, name, type_of(Type::text), &text);
+}
+
+void Object::set(const std::string& name, std::int64_t value) const {
+  write_attribute(id_, name, native(&value), &value);
+}
+
+void Object::set(const std::string& name, double value) const {
+  write_attribute(id_, name, native(&value), &value);
+}
+
+bool Object::has_attribute(const std::string& name) const {
+  return check(H5Aexists(id_, name.c_str())) > 0;
+}
+
+std::string Object::text(const std::string& name) const {
+  char* text = nullptr;
+  check(H5Aread(Handle(H5Aopen(id_, name.c_str(), H5P_DEFAULT)), type_of(Type::text), &text));
+  return take_text(text);
+}
+
+double Object::number(const std::string& name) const {
+  double value = 0;
+  check(H5Aread(Handle(H5Aopen(id_, name.c_str(), H5P_DEFAULT)), native(&value), &value));
+  return value;
+}
+
+Box Dataset::extent() const {
+  std::array<hsize_t, H5S_MAX_RANK> sizes{};
+  Box box(check(H5Sget_simple_extent_dims(Handle(H5Dget_space(id_)), sizes.data(), nullptr)));
+  for (std::size_t d = 0; d < box.size(); ++d) box[d].last = sizes[d];
+  return box;
+}
+
+bool Dataset::holds_text() const { return H5Tget_class(Handle(H5Dget_type(id_))) == H5T_STRING; }
+
+template <class T>
+void Dataset::write(const Box& box, const T* values) const {
+  if (volume(box) == 0) return;
+  const Selection where = select(id_, box);
+  check(H5Dwrite(id_, native(values), where.in_memory, where.in_file, H5P_DEFAULT, values));
+}
+
+template <class T>
+std::vector<T> Dataset::read(const Box& box) const {
+  std::vector<T> values(volume(box));
+  if (values.empty()) return values;
+  const Selection where = select(id_, box);
+  T* data = values.data();
+  check(H5Dread(id_, native(data), where.in_memory, where.in_file, H5P_DEFAULT, data));
+  return values;
+}
+
+template void Dataset::write(const Box&, const double*) const;
+template void Dataset::write(const Box&, const std::int64_t*) const;
+template void Dataset::write(const Box&, const std::uint64_t*) const;
+template std::vector<double> Dataset::read(const Box&) const;
+template std::vector<std::int64_t> Dataset::read(const Box&) const;
+template std::vector<std::uint64_t> Dataset::read(const Box&) const;
+
+void Dataset::write(const std::vector<std::string>& texts) const {
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  check(H5Dwrite(id_, type_of(Type::text), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+}
+
+std::vector<std::string> Dataset::read_texts() const {
+  std::vector<char*> pointers(volume(extent()));
+  check(H5Dread(id_, type_of(Type::text), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+  std::vector<std::string> texts;
+  texts.reserve(pointers.size());
+  for (char* text : pointers) texts.push_back(take_text(text));
+  return texts;
+}
+
+bool Group::has(const std::string& name) const {
+  return check(H5Lexists(id_, name.c_str(), H5P_DEFAULT)) > 0;
+}
+
+Group Group::group(const std::string& path) const {
+  return Group(H5Gopen2(id_, path.c_str(), H5P_DEFAULT));
+}
+
+Dataset Group::dataset(const std::string& path) const {
+  return Dataset(H5Dopen2(id_, path.c_str(), H5P_DEFAULT));
+}
+
+Group Group::add_group(const std::string& name) const {
+  return Group(H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+Dataset Group::add_array(const std::string& name, Type type,
+                         const std::vector<std::uint64_t>& shape) const {
+  return create_dataset(id_, name, type, shape, H5D_ALLOC_TIME_EARLY);
+}
+
+Dataset Group::add_coordinate(const std::string& name, Type type, std::uint64_t size,
+                              const std::string& long_name) const {
+  Dataset scale = add_array(name, type, {size});
+  check(H5DSset_scale(scale, name.c_str()));
+  scale.set("long_name", long_name);
+  return scale;
+}
+
+Dataset Group::add_index(const std::string& name, std::uint64_t size,
+                         const std::string& long_name) const {
+  std::vector<std::int64_t> values(size);
+  std::iota(values.begin(), values.end(), 0);
+  Dataset scale = add_coordinate(name, Type::int64, size, long_name);
+  scale.write(values);
+  return scale;
+}
+
+Dataset Group::add_dimension(const std::string& name, std::uint64_t size) const {
+  Dataset scale = create_dataset(id_, name, Type::int8, {size}, H5D_ALLOC_TIME_LATE);
+  // netCDF knows such a dimension by this exact name.
+  const auto mark = fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", size);
+  check(H5DSset_scale(scale, mark.c_str()));
+  return scale;
+}
+
+Dataset Group::add_variable(const std::string& name, Type type, const Dimensions& dimensions,
+                            const std::string& long_name) const {
+  std::vector<std::uint64_t> shape;
+  for (const Dataset* dimension : dimensions) shape.push_back(dimension->extent()[0].size());
+  Dataset variable = add_array(name, type, shape);
+  for (unsigned d = 0; d < dimensions.size(); ++d) {
+    check(H5DSattach_scale(variable, *dimensions[d], d));
+  }
+  variable.set("long_name", long_name);
+  return variable;
+}
+
+File File::create(const std::filesystem::path& path) {
+  const Handle access = file_access();
+  const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+  // With all its attributes in the root's header, replacing one is a single write.
+  check(H5Pset_attr_phase_change(creation, 64, 48));
+  return File(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access));
+}
+
+File File::read(const std::filesystem::path& path) {
+  const Handle access = file_access();
+  check(H5Pset_sieve_buf_size(access, 1 << 16));
+  return File(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+}
+
+File File::update(const std::filesystem::path& path, const Ranks& ranks) {
+  const Handle access = file_access();
+  if (ranks.size() > 1) {
+    check(H5Pset_fapl_mpio(access, MPI_Comm_f2c(ranks.handle()), MPI_INFO_NULL));
+  }
+  return File(H5Fopen(path.c_str(), H5F_ACC_RDWR, access));
+}
+
+void File::flush() const { check(H5Fflush(id_, H5F_SCOPE_GLOBAL)); }
+
+void File::close() { check(H5Fclose(std::exchange(id_, -1))); }
+
+}  // namespace credence::h5

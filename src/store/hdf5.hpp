@@ -1,0 +1,118 @@
+// The little of HDF5 that Credence uses, laid out as netCDF-4. Every failure is a JobError.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "parallel/ranks.hpp"
+
+namespace credence::h5 {
+
+enum class Type { float64, int64, uint64, int32, int8, text };
+
+/// A block of indices along each dimension.
+using Box = std::vector<Block>;
+
+inline std::uint64_t volume(const Box& box) {
+  std::uint64_t count = 1;
+  for (const Block& block : box) count *= block.size();
+  return count;
+}
+
+/// Owns an HDF5 identifier.
+class Handle {
+ public:
+  explicit Handle(std::int64_t id);
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+  Handle& operator=(Handle&& other) noexcept;
+  ~Handle();
+
+  operator std::int64_t() const { return id_; }
+
+ protected:
+  std::int64_t id_;
+};
+
+/// A group or a dataset, and its attributes.
+class Object : public Handle {
+ public:
+  using Handle::Handle;
+
+  void set(const std::string& name, const std::string& value) const;
+  /// Numbers are replaced in place, which is safe even if the process is killed.
+  void set(const std::string& name, std::int64_t value) const;
+  void set(const std::string& name, double value) const;
+  bool has_attribute(const std::string& name) const;
+  std::string text(const std::string& name) const;
+  double number(const std::string& name) const;
+};
+
+/// Contiguous, and allocated when it is made, so that writing values changes no metadata.
+class Dataset : public Object {
+ public:
+  using Object::Object;
+
+  Box extent() const;
+  bool holds_text() const;
+
+  /// T is double, int64_t or uint64_t, whatever the dataset's own type.
+  template <class T>
+  void write(const Box& box, const T* values) const;
+  template <class T>
+  std::vector<T> read(const Box& box) const;
+  template <class T>
+  void write(const std::vector<T>& values) const {
+    write(extent(), values.data());
+  }
+  void write(const std::vector<std::string>& texts) const;
+  std::vector<std::string> read_texts() const;
+};
+
+using Dimensions = std::vector<const Dataset*>;
+
+class Group : public Object {
+ public:
+  using Object::Object;
+
+  bool has(const std::string& name) const;
+  Group group(const std::string& path) const;
+  Dataset dataset(const std::string& path) const;
+
+  Group add_group(const std::string& name) const;
+  /// A dataset without named dimensions.
+  Dataset add_array(const std::string& name, Type type,
+                    const std::vector<std::uint64_t>& shape) const;
+  /// A dimension with a coordinate, which is still to be written.
+  Dataset add_coordinate(const std::string& name, Type type, std::uint64_t size,
+                         const std::string& long_name) const;
+  /// A dimension whose coordinate is 0, 1, 2, ...
+  Dataset add_index(const std::string& name, std::uint64_t size,
+                    const std::string& long_name) const;
+  /// A dimension without a coordinate.
+  Dataset add_dimension(const std::string& name, std::uint64_t size) const;
+  Dataset add_variable(const std::string& name, Type type, const Dimensions& dimensions,
+                       const std::string& long_name) const;
+};
+
+class File : public Group {
+ public:
+  /// Replaces any file at `path`.
+  static File create(const std::filesystem::path& path);
+  static File read(const std::filesystem::path& path);
+  /// Collective. Each rank may then write values on its own.
+  static File update(const std::filesystem::path& path, const Ranks& ranks = {});
+
+  /// Collective if it was opened so, like `close`.
+  void flush() const;
+  /// Reports the errors that the destructor cannot. Close its datasets and groups first.
+  void close();
+
+ private:
+  using Group::Group;
+};
+
+}  // namespace credence::h5
