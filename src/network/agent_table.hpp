@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/input_file.hpp"
 #include "network/names.hpp"
 
 namespace credence {
@@ -16,6 +17,7 @@ struct AgentColumn {
   std::vector<std::string> cells;    // by agent; empty where an agent has no value
   std::vector<std::uint32_t> lines;  // by agent, where in the file it stands; 0 if nowhere
   bool decimal_comma = false;
+  Agent first = 0;  // whose the first cell is, of a network in parts
 
   /// The agent's value. An InputError names the file, line and agent unless it is in `range`.
   double number(Agent agent, const Range& range, const Names& names) const;
@@ -25,7 +27,9 @@ struct AgentColumn {
 
 using AgentTable = std::vector<AgentColumn>;
 
-/// Reads a CSV file whose first column holds agents' names.
+/// Reads a CSV file whose first column, or one called `name` or `id`, holds agents' names. Of a
+/// network in parts it reads the held agents, and may fail on only some ranks.
 AgentTable read_agent_table(const std::filesystem::path& file, const Names& names);
+AgentTable read_agent_table(const InputFile& file, const Names& names);
 
 }  // namespace credence

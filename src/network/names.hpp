@@ -1,6 +1,7 @@
 // What the agents are called, in agent order.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,11 +27,24 @@ class Names {
   }
   std::string text(Agent agent) const;
   std::optional<Agent> find(std::string_view name) const;
+  Block held() const { return held_; }
+
+  /// Whether the name may be that of an agent who is not here: one of another part of the network,
+  /// or outside its largest component.
+  std::function<bool(std::string_view)> is_elsewhere = [](std::string_view) { return false; };
 
  private:
   Block held_;
   std::vector<std::int64_t> integers_;
   std::vector<std::string> texts_;
+  bool by_value_ = false;  // the texts are all digits, as 007 is
 };
+
+/// The integer that a name stands for: 7 for "7", and for "7.0" as pandas may write it. None for
+/// "007", which would lose its spelling.
+std::optional<std::int64_t> integer_name(std::string_view name);
+
+/// Puts distinct names in agent order, and gives the number of each.
+Names order_names(std::span<const std::string_view> names, std::vector<Agent>& numbers);
 
 }  // namespace credence

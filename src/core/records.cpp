@@ -1,0 +1,170 @@
+#include "core/records.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/scan.hpp"
+
+namespace credence {
+namespace {
+
+constexpr std::size_t sampled_records = 200;
+
+std::string_view take_quoted(std::string_view& text, Record& record) {
+  std::size_t close = text.find('"', 1);
+  while (close != std::string_view::npos && text.substr(close).starts_with("\"\"")) {
+    close = text.find('"', close + 2);
+  }
+  if (close == std::string_view::npos) {
+    record.bad_quotes = true;
+    return take_while(text, [](char letter) { return !is_line_end(letter); });
+  }
+  std::string_view cell = text.substr(1, close - 1);
+  text.remove_prefix(close + 1);
+  // The apostrophe with which `csv_text` keeps a spreadsheet from seeing a formula.
+  if (cell.starts_with('\'') && cell.find_first_of("=+-@\t\r") == 1) cell.remove_prefix(1);
+  if (cell.find('"') == std::string_view::npos) return cell;
+  std::string& plain = record.unescaped.emplace_front();
+  for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) plain += cell[i];
+  return plain;
+}
+
+void split(std::string_view& text, char separator, Record& record) {
+  const auto is_padding = [=](char c) { return is_blank(c) && (c != '\t' || separator != '\t'); };
+  const auto in_line = [](char c) { return !is_line_end(c); };
+  const auto in_cell = [=](char c) {
+    return c != separator && !is_line_end(c) && (c != '\t' || separator != blanks);
+  };
+  for (bool more = true; more;) {
+    take_while(text, is_padding);
+    const bool late = record.cells.size() >= 2;
+    if (late && separator == blanks && text.starts_with('#')) break;
+    if (text.starts_with('"')) {
+      record.cells.push_back(take_quoted(text, record));
+      if (!trim(take_while(text, in_cell)).empty()) record.bad_quotes = true;
+    } else if (late && text.starts_with("{'")) {  // NetworkX's dictionary of attributes
+      record.cells.push_back(trim(take_while(text, in_line)));
+    } else {
+      record.cells.push_back(trim(take_while(text, in_cell)));
+    }
+    more = !text.empty() && in_line(text[0]);
+    if (more) text.remove_prefix(1);
+  }
+  take_line(text);
+  record.separated = record.cells.size() > 1;
+  while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
+}
+
+bool is_sure_comment(std::string_view line, char separator) {
+  if (take_while(line, [](char c) { return c == '#' || c == '%'; }).empty()) return false;
+  return line.empty() || (is_space(line[0]) && (line[0] != '\t' || separator != '\t'));
+}
+
+std::vector<Record> first_records(std::string_view text, char separator) {
+  std::vector<Record> records;
+  for (Record record; records.size() < sampled_records && take_record(text, separator, record);) {
+    records.push_back(std::exchange(record, {}));
+    if (records.back().bad_quotes) break;
+  }
+  return records;
+}
+
+// Whether blanks part the line, and another separator only happens to occur in it, as in
+// "1 2 0,5", "a b 0,5" or "a b {'x': 1, 'y': 2}".
+bool is_parted_by_blanks(const Record& record, char separator, const InputFile& file) {
+  std::string_view rest(record.place, file.end());
+  std::string_view line = take_line(rest);
+  const std::string_view first = take_word(line);
+  const std::string_view second = take_word(line);
+  const std::string_view third = take_word(line);
+  if (record.cell(0) == first && (record.cell(1) == second || separator != '\t')) return false;
+  if (third.starts_with("{'")) return record.cell(0).find("{'") != std::string_view::npos;
+  if (separator == ',' && file.extension() == ".csv") return false;
+  if (separator == ',' && record.cells.size() == 2 && parse_number(third, true)) return true;
+  return parse_integer(first) && parse_integer(second);
+}
+
+// The share of records that speak against a separator. A title does not.
+double doubt(const Sample& sample, const InputFile& file) {
+  const bool spreadsheet = is_one_of(file.extension(), {".csv", ".tsv"});
+  std::size_t fits = 0;
+  std::size_t misses = 0;
+  for (const Record& record : sample.records) {
+    if (record.separated && !record.bad_quotes &&
+        (sample.separator == blanks || !is_parted_by_blanks(record, sample.separator, file))) {
+      const bool no_blanks = std::ranges::none_of(record.cells, [](std::string_view cell) {
+        return cell.find(' ') != std::string_view::npos;
+      });
+      if (fits++ == 0 && misses < 10 && (spreadsheet || no_blanks)) misses = 0;
+    } else if (!record.is_marked()) {
+      ++misses;
+    }
+  }
+  return fits == 0 ? 1 : double(misses) / double(fits + misses);
+}
+
+bool shows_decimal_comma(const Sample& sample) {
+  return std::ranges::any_of(sample.records, [&](const Record& record) {
+    return std::ranges::any_of(record.cells, [&](std::string_view cell) {
+      return cell.find(',') != std::string_view::npos &&
+             parse_number(cell, sample.separator == ';');
+    });
+  });
+}
+
+}  // namespace
+
+void Record::check_quotes(const InputFile& file) const {
+  if (!bad_quotes) return;
+  file.fail(place,
+            "a quote is not closed where its cell ends: put the whole cell in quotes, and double "
+            "any quote inside it");
+}
+
+bool take_record(std::string_view& text, char separator, Record& record) {
+  record.cells.clear();
+  record.unescaped.clear();
+  record.bad_quotes = false;
+  while (record.cells.empty() && !record.bad_quotes) {
+    take_while(text, [=](char c) { return is_space(c) && (c != '\t' || separator != '\t'); });
+    if (text.empty()) return false;
+    record.place = text.data();
+    if (is_sure_comment(text, separator)) {
+      take_line(text);
+    } else {
+      split(text, separator, record);
+    }
+  }
+  return true;
+}
+
+Sample sample_records(const InputFile& file) {
+  Sample best;
+  std::pair<double, std::ptrdiff_t> least{2, 0};
+  for (const char separator : {'\t', ';', ',', '|', blanks}) {
+    Sample sample{.separator = separator, .records = first_records(file.text(), separator)};
+    // Between equals, the separator that gives more rows of one width; blanks are a last resort.
+    const std::size_t width = usual_width(sample.records);
+    const auto regular = std::ranges::count_if(sample.records, [&](const Record& record) {
+      return separator != blanks && width > 1 && record.cells.size() == width;
+    });
+    const std::pair score{doubt(sample, file), -regular};
+    if (score >= least) continue;
+    least = score;
+    best = std::move(sample);
+  }
+  best.decimal_comma = shows_decimal_comma(best);
+  return best;
+}
+
+std::size_t usual_width(std::span<const Record> records) {
+  std::map<std::size_t, std::size_t> counts;
+  std::pair<std::size_t, std::size_t> best;
+  for (const Record& record : records) {
+    best = std::max(best, {++counts[record.cells.size()], record.cells.size()});
+  }
+  return best.second;
+}
+
+}  // namespace credence

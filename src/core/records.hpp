@@ -1,0 +1,47 @@
+// Splits CSV-like text into cells, and finds out what separates them.
+#pragma once
+
+#include <forward_list>
+#include <span>
+#include <vector>
+
+#include "core/input_file.hpp"
+
+namespace credence {
+
+/// The separator that stands for any run of spaces and tabs.
+inline constexpr char blanks = ' ';
+
+/// One row. Its cells are trimmed and unquoted, and empty ones at the end are left off.
+struct Record {
+  const char* place = nullptr;
+  std::vector<std::string_view> cells;
+  bool separated = false;                    // whether the separator occurs
+  bool bad_quotes = false;                   // a quote is not closed, or text follows it
+  std::forward_list<std::string> unescaped;  // holds the cells that are not as in the file
+
+  std::string_view cell(std::size_t index) const {
+    return index < cells.size() ? cells[index] : std::string_view();
+  }
+  /// Whether it starts with # or %, as a comment does but also some names.
+  bool is_marked() const { return *place == '#' || *place == '%'; }
+  void check_quotes(const InputFile& file) const;
+};
+
+/// Takes the next record from `text`, passing over empty rows and sure comments: those whose mark
+/// is followed by a blank. False at the end of the text.
+bool take_record(std::string_view& text, char separator, Record& record);
+
+/// The beginning of a file, and the way of writing that it shows.
+struct Sample {
+  char separator = blanks;
+  bool decimal_comma = false;
+  std::vector<Record> records;
+};
+
+Sample sample_records(const InputFile& file);
+
+/// The most common number of cells; of several, the largest.
+std::size_t usual_width(std::span<const Record> records);
+
+}  // namespace credence

@@ -1,0 +1,53 @@
+// Lines, words and numbers, taken from the front of a text.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace credence {
+
+constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
+constexpr bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
+constexpr bool is_space(char letter) { return is_blank(letter) || is_line_end(letter); }
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Removes and returns the letters at the front that satisfy `wanted`.
+template <class Wanted>
+std::string_view take_while(std::string_view& text, Wanted wanted) {
+  std::size_t length = 0;
+  while (length < text.size() && wanted(text[length])) ++length;
+  const std::string_view taken(text.data(), length);
+  text.remove_prefix(length);
+  return taken;
+}
+
+/// Removes `prefix` if the text starts with it.
+inline bool take(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+/// The next line, without its LF, CRLF or CR.
+std::string_view take_line(std::string_view& text);
+/// The next run of letters that are not white space; empty if there is none.
+std::string_view take_word(std::string_view& text);
+std::string_view trim(std::string_view text);
+
+/// Whether the text is one of `words`, in any letter case.
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words);
+
+/// Decimal digits, perhaps after a minus.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// A finite number, with a decimal point or comma. "1,234" could be either of two numbers, and is
+/// read only with `decimal_comma`; "1.234" only without.
+std::optional<double> parse_number(std::string_view text, bool decimal_comma = false);
+
+/// A user's text for a message: in quotes, on one line, and cut short if it is long.
+std::string excerpt(std::string_view text);
+
+}  // namespace credence

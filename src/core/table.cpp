@@ -1,0 +1,121 @@
+#include "core/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <credence/errors.hpp>
+
+#include "core/records.hpp"
+#include "core/text.hpp"
+
+namespace credence {
+namespace {
+
+const Record& find_header(const std::vector<Record>& records,
+                          std::initializer_list<std::string_view> expected) {
+  const auto has_number = [](const Record& record) {
+    return std::ranges::any_of(record.cells, [](auto cell) { return !!parse_number(cell); });
+  };
+  const std::size_t width = usual_width(records);
+  const auto is_wide = [&](const Record& record) {
+    // R's write.table leaves the index column out of its header.
+    return record.cells.size() >= width ||
+           (record.cells.size() + 1 == width && *record.place == '"' &&
+            (width > 2 || records.size() < 2 || has_number(records[1])));
+  };
+  const auto is_expected = [&](std::string_view cell) { return is_one_of(cell, expected); };
+  for (const Record& record : std::span(records).first(std::min<std::size_t>(records.size(), 10))) {
+    if (is_wide(record) && has_number(record) && !record.is_marked()) break;
+    if (record.cells.size() > 1 && std::ranges::any_of(record.cells, is_expected)) return record;
+  }
+  return *std::ranges::find_if(records, is_wide);
+}
+
+std::vector<std::string> checked_cells(const Record& record, const InputFile& file) {
+  record.check_quotes(file);
+  for (const std::string_view cell : record.cells) file.check_text(record.place, cell);
+  return {record.cells.begin(), record.cells.end()};
+}
+
+void check_header(Table& table) {
+  if (is_index_name(table.header[0])) table.header[0].clear();
+  const auto is_wider = [&](const Table::Row& row) {
+    return row.cells.size() > table.header.size();
+  };
+  if (!table.rows.empty() && !table.header[0].empty() &&
+      std::ranges::all_of(table.rows, is_wider)) {
+    table.header.emplace(table.header.begin());
+  }
+  if (const auto row = std::ranges::find_if(table.rows, is_wider); row != table.rows.end()) {
+    table.fail(row->line,
+               fmt::format("this row has {} cells, but the header on line {} has {}: put "
+                           "a cell that holds the separator in quotes",
+                           row->cells.size(), table.header_line, table.header.size()));
+  }
+  std::vector<std::string> names;
+  for (const std::string& name : table.header) {
+    if (!name.empty()) names.push_back(lower(name));
+  }
+  std::ranges::sort(names);
+  if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
+    table.fail(table.header_line, "two columns are called " + excerpt(*twice) + ": rename one");
+  }
+}
+
+}  // namespace
+
+bool is_missing(std::string_view cell) {
+  return cell == "NA" || is_one_of(cell, {"", "nan", "n/a", "#n/a", "null"});
+}
+
+bool is_index_name(std::string_view name) {
+  return name.empty() || name == "Unnamed: 0" || name == "...1";
+}
+
+std::optional<std::size_t> Table::find(std::string_view name) const {
+  for (std::size_t i = 0; i < header.size(); ++i) {
+    if (is_one_of(header[i], {name})) return i;
+  }
+  return std::nullopt;
+}
+
+std::size_t Table::column(std::string_view name) const {
+  if (const auto found = find(name)) return *found;
+  fail(header_line, fmt::format("there is no column '{}': the header has {}", name,
+                                excerpt(fmt::to_string(fmt::join(header, ", ")))));
+}
+
+double Table::number(const Row& row, std::size_t column) const {
+  if (const auto value = parse_number(row.cell(column), decimal_comma)) return *value;
+  fail(row.line, fmt::format("{} must be a number without thousands separators, not {}",
+                             header[column], excerpt(row.cell(column))));
+}
+
+void Table::fail(std::uint64_t line, const std::string& problem) const {
+  throw InputError(fmt::format("{}:{}: {}", file, line, problem));
+}
+
+Table read_table(const InputFile& file, std::initializer_list<std::string_view> expected) {
+  const Sample sample = sample_records(file);
+  if (sample.records.empty())
+    file.fail(file.end(), "the file is empty: it needs a header and rows");
+  const Record& header = find_header(sample.records, expected);
+  Table table{.file = file.name(),
+              .header_line = file.line_of(header.place),
+              .header = checked_cells(header, file),
+              .decimal_comma = sample.decimal_comma};
+  std::string_view rest(header.place, file.end());
+  for (Record record; take_record(rest, sample.separator, record);) {
+    if (record.cells == header.cells) continue;
+    table.rows.push_back({file.line_of(record.place), checked_cells(record, file)});
+  }
+  check_header(table);
+  return table;
+}
+
+Table read_table(const std::filesystem::path& file,
+                 std::initializer_list<std::string_view> expected) {
+  return read_table(InputFile(file), expected);
+}
+
+}  // namespace credence

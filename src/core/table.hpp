@@ -1,0 +1,51 @@
+// Reads a CSV-like file with a header, as spreadsheets, R and pandas save it.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <vector>
+
+#include "core/input_file.hpp"
+#include "core/scan.hpp"
+
+namespace credence {
+
+struct Table {
+  struct Row {
+    std::uint64_t line;
+    std::vector<std::string> cells;  // without the empty ones at the end
+
+    std::string_view cell(std::size_t column) const {
+      return column < cells.size() ? cells[column] : std::string_view();
+    }
+  };
+
+  std::string file;
+  std::uint64_t header_line = 0;
+  std::vector<std::string> header;  // the index column of R or pandas has an empty name
+  std::vector<Row> rows;            // none is empty, or wider than the header
+  bool decimal_comma = false;       // for `parse_number`
+
+  /// The column with this name, in any letter case.
+  std::optional<std::size_t> find(std::string_view name) const;
+  /// The same, but an InputError lists the columns if there is none.
+  std::size_t column(std::string_view name) const;
+  /// An InputError names the file, line and column unless the cell holds a finite number.
+  double number(const Row& row, std::size_t column) const;
+  /// Throws the InputError "FILE:LINE: PROBLEM".
+  [[noreturn]] void fail(std::uint64_t line, const std::string& problem) const;
+};
+
+/// The header is the first row that has one of the `expected` names, or else the first that is as
+/// wide as most. Rows above it are a title.
+Table read_table(const InputFile& file, std::initializer_list<std::string_view> expected = {});
+Table read_table(const std::filesystem::path& file,
+                 std::initializer_list<std::string_view> expected = {});
+
+/// Whether the cell is empty, or is how R, pandas or a spreadsheet writes a missing value.
+bool is_missing(std::string_view cell);
+
+/// Whether R or pandas would head its index column so.
+bool is_index_name(std::string_view name);
+
+}  // namespace credence
