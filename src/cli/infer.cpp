@@ -1,5 +1,46 @@
+// credence infer
+#include <fmt/format.h>
+
+#include <credence/errors.hpp>
+
 #include "cli/commands.hpp"
+#include "infer/report.hpp"
+#include "settings/run_file.hpp"
 
 namespace credence {
-void infer_command(const InferArguments& /*arguments*/) {}
+namespace {
+
+infer::Problem read_checked(RunFile& file, const std::filesystem::path& path) {
+  if (!file.axes().empty()) {
+    throw InputError(fmt::format(
+        "{}: an inference has no [sweep]; remove it, and vary keys with --set", path.string()));
+  }
+  std::optional<infer::Problem> first;  // later readings only trace what --set left unused
+  const auto read = [&](Settings& settings) {
+    infer::Problem problem = infer::read_problem(settings);
+    if (!first) first = std::move(problem);
+  };
+  file.check(read, print_note);
+  return std::move(first).value_or(infer::Problem());
+}
+
+}  // namespace
+
+void infer_command(const InferArguments& arguments) {
+  RunFile file = RunFile::read(arguments.input, arguments.assignments);
+  infer::Problem problem = read_checked(file, arguments.input);
+  std::optional<DrawsFile> output;
+  if (!arguments.output.empty()) output.emplace(arguments.output, arguments.overwrite);
+
+  const infer::Inference inference = infer::run_inference(std::move(problem));
+  const std::string json = arguments.json || output ? infer::json_report(inference) : "";
+  fmt::print("{}", arguments.json ? json + '\n' : infer::text_report(inference));
+  std::fflush(stdout);
+  if (output) output->write(infer::inference_data(inference, file.filled_in(), json));
+  if (!inference.failures.empty()) {
+    throw JobError(fmt::format("these results failed their checks and cannot be trusted\n  {}",
+                               fmt::join(inference.failures, "\n  ")));
+  }
+}
+
 }  // namespace credence

@@ -1,0 +1,131 @@
+// The user's observations, from [data] or a CSV file. An impossible one is refused with its line.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <credence/errors.hpp>
+
+#include "core/table.hpp"
+#include "infer/problem.hpp"
+
+namespace credence::infer {
+namespace {
+
+constexpr std::string_view section = "data.";
+constexpr std::size_t most_data_sets = 2000, most_paired_data_sets = 300;
+
+// Gathers observations under their names.
+class Collector {
+ public:
+  explicit Collector(const Problem& problem) : problem_(problem) {
+    // Only hypotheses of 0 and 1 can be ruled out, so three tell whether any is left.
+    for (std::size_t i = 0; i < problem.hypotheses.size() && witnesses_.size() < 3; ++i) {
+      if (problem.log_weights[i] > -infinity) witnesses_.push_back(problem.hypotheses[i]);
+    }
+  }
+
+  /// Adds the data set if it is new.
+  std::size_t index_of(const std::string& name) {
+    const auto [found, is_new] = indices_.try_emplace(name, data_.size());
+    if (is_new) {
+      data_.push_back({name, {}});
+      survivors_.push_back(witnesses_);
+    }
+    return found->second;
+  }
+
+  /// Says what is wrong with the observation, if anything is.
+  std::optional<std::string> add(std::size_t index, double observed) {
+    const Experiment& experiment = problem_.experiment;
+    const Likelihood& likelihood = experiment.likelihood;
+    const bool coin = experiment.is(Likelihood::Kind::coin);
+    const Range range =
+        experiment.counts() ? Range::counts(0, coin ? experiment.size : 1e12) : Range{-1e30, 1e30};
+    if (!range.contains(observed)) {
+      return fmt::format("must be {}{}, not {}", range.describe(),
+                         coin ? " (heads in world.flips)" : "", observed);
+    }
+    data_[index].observations.push_back(observed);
+    const auto ruled_out = [&](double hypothesis) {
+      return Likelihood::log_likelihood(likelihood.evidence(observed, experiment.size),
+                                        likelihood.weights(hypothesis, 0)) == -infinity;
+    };
+    if (std::erase_if(survivors_[index], ruled_out) == 0 || !survivors_[index].empty()) return {};
+    return fmt::format(
+        "cannot be {}: that leaves no hypothesis possible; add one that allows it to "
+        "belief.hypotheses, with some prior weight",
+        observed);
+  }
+
+  std::vector<DataSet> finish(const Setting& source) {
+    if (data_.empty()) source.fail("holds no data set");
+    if (data_.size() > (problem_.pairs ? most_paired_data_sets : most_data_sets)) {
+      throw InputError(fmt::format(
+          "{}: {} data sets are too many; the limit is {}, or {} with query.pairs = false",
+          source.origin.place, data_.size(), most_paired_data_sets, most_data_sets));
+    }
+    return std::move(data_);
+  }
+
+ private:
+  const Problem& problem_;
+  std::vector<double> witnesses_;
+  std::map<std::string, std::size_t> indices_;
+  std::vector<DataSet> data_;
+  std::vector<std::vector<double>> survivors_;  // of the witnesses, for each data set
+};
+
+void read_file(const Setting& setting, Collector& collector) {
+  const Table table = read_table(setting.file(), {"name", "observed"});
+  const std::size_t names = table.column("name"), values = table.column("observed");
+  for (const Table::Row& row : table.rows) {
+    if (row.cell(names).empty()) table.fail(row.line, "name is empty; give every row its data set");
+    const std::size_t index = collector.index_of(std::string(row.cell(names)));
+    if (is_missing(row.cell(values))) continue;
+    if (const auto fault = collector.add(index, table.number(row, values))) {
+      table.fail(row.line, "observed " + *fault);
+    }
+  }
+}
+
+void read_inline(const Setting& setting, Collector& collector) {
+  if (setting.is_table()) {  // a name with dots, written without quotes
+    for (const Setting& field : setting.fields()) read_inline(field, collector);
+    return;
+  }
+  const std::size_t index = collector.index_of(setting.key.substr(section.size()));
+  for (const Setting& item : setting.items()) {
+    if (const auto fault = collector.add(index, item.number())) item.fail(*fault);
+  }
+}
+
+bool names_file(const Setting* setting) {
+  return setting->key == "data.file" && setting->is_text();
+}
+
+}  // namespace
+
+std::vector<DataSet> read_data(Settings& settings, const Problem& problem) {
+  std::vector<const Setting*> keys = settings.under(section);
+  if (keys.empty()) {
+    throw InputError(fmt::format(
+        "{}: [data] must have a list of observations, such as A = [3, 1] or A = [], or a file",
+        settings.file_name()));
+  }
+  // A file and lists exclude each other, and whichever comes from --set wins.
+  const bool has_file = std::erase_if(keys, names_file) > 0;
+  std::vector<std::string> rivals;
+  if (has_file) rivals.emplace_back("data.file");
+  if (!keys.empty()) {
+    rivals.push_back(std::ranges::max(keys, {}, [](auto* key) { return key->origin.level; })->key);
+  }
+  const Setting* source = settings.one_of(rivals);
+  Collector collector(problem);
+  if (names_file(source)) {
+    read_file(*source, collector);
+  } else {
+    for (const Setting* key : keys) read_inline(settings.get(key->key), collector);
+  }
+  return collector.finish(*source);
+}
+
+}  // namespace credence::infer

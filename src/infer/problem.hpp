@@ -1,0 +1,60 @@
+// What an inference file asks: a world, a prior, data sets and queries.
+#pragma once
+
+#include "model/hypotheses.hpp"
+
+namespace credence::infer {
+
+/// What one observation is.
+struct Experiment {
+  Likelihood likelihood;
+  double size = 1;  // flips, exposure or samples
+
+  bool is(Likelihood::Kind kind) const { return likelihood.kind == kind; }
+  bool counts() const { return !is(Likelihood::Kind::normal); }
+  /// "bias", "rate" or "mean".
+  std::string parameter() const {
+    return is(Likelihood::Kind::coin) ? "bias" : counts() ? "rate" : "mean";
+  }
+};
+
+struct DataSet {
+  std::string name;
+  std::vector<double> observations;
+};
+
+struct Problem {
+  std::uint64_t seed = 1;
+  Experiment experiment;
+  /// The prior, unless hypotheses are listed.
+  std::optional<Density> density;
+  std::vector<double> hypotheses;
+  std::vector<double> log_weights;  // of the hypotheses
+  std::vector<DataSet> data;
+  std::vector<double> below;
+  bool pairs = true;
+};
+
+Problem read_problem(Settings& settings);
+
+/// The data sets of [data] in the order written, each observation checked against the world and
+/// the prior of `problem`.
+std::vector<DataSet> read_data(Settings& settings, const Problem& problem);
+
+/// Adds up the evidence of observations without losing digits, however many there are.
+class EvidenceSum {
+ public:
+  void add(const Pair& evidence) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      const double sum = sum_[i] + evidence[i], added = sum - sum_[i];
+      lost_[i] += (sum_[i] - (sum - added)) + (evidence[i] - added);
+      sum_[i] = sum;
+    }
+  }
+  Pair total() const { return {sum_[0] + lost_[0], sum_[1] + lost_[1]}; }
+
+ private:
+  Pair sum_{}, lost_{};
+};
+
+}  // namespace credence::infer
