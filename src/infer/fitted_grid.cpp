@@ -57,6 +57,8 @@ class FittedGrid final : public Grid {
 
   double exceeds(const Grid& other) const override {
     const auto& rival = dynamic_cast<const FittedGrid&>(other);
+    // Offsets are taken from the sharper peak, which rounding would wipe out far from 0.
+    if (rival.target_.offset_at(1) < target_.offset_at(1)) return 1 - rival.exceeds(*this);
     return race(rival.cdf_by_offset(target_.offset_of_peak(rival.target_)), cdf_by_offset(0)).first;
   }
 

@@ -34,7 +34,7 @@ double sampling_cdf(const Experiment& experiment, const Point& point, double x) 
 Pair reach(const Grid& grid, const Experiment& experiment) {
   const auto end = [&](const Atom& atom, double side) {
     const auto [mean, sd] = moments(experiment, atom.point.value, 0);
-    if (!experiment.counts()) return mean + side * 9 * sd;
+    if (!experiment.counts()) return mean + side * (9 * sd + 1e-15 * std::abs(mean));
     return math::clamp(std::round(mean + side * (9 * sd + 20)), 0,
                        experiment.is(Kind::coin) ? experiment.size : infinity);
   };

@@ -66,7 +66,7 @@ std::string history_table(const Fit& fit, const Problem& problem, const DataSet&
   } else {
     add("at last", fit.credences);
   }
-  return aligned(rows);
+  return '\n' + aligned(rows);
 }
 
 std::string data_set_report(const Inference& inference, std::size_t index) {
