@@ -344,6 +344,13 @@ def test_a_csv_file_gives_the_same_as_lists(program, text):
     assert infer(program, "--set", "data.file=goals.csv", data={"x": [1], "y": [2]}) == lists
 
 
+def test_doubtful_rows_get_a_note(program):
+    program.write("name,observed\nBOS,3\nBOS,\nbos,1\n", "goals.csv")
+    notes = program("infer", program.write({"data": {"file": "goals.csv"}})).stderr
+    assert "left out 1 row with no observed value, from line 3" in notes
+    assert "BOS and bos are two data sets" in notes
+
+
 RATE = '[world]\nkind = "poisson"\n[belief]\nshape = 1\nrate = 1\n'
 SURE = '[belief]\nfamily = "grid"\nhypotheses = [0, 1, 0.5]\nprior = [1, 1, 0]\n'
 

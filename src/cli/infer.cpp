@@ -29,6 +29,7 @@ infer::Problem read_checked(RunFile& file, const std::filesystem::path& path) {
 void infer_command(const InferArguments& arguments) {
   RunFile file = RunFile::read(arguments.input, arguments.assignments);
   infer::Problem problem = read_checked(file, arguments.input);
+  for (const std::string& note : problem.notes) print_note(note);
   std::optional<DrawsFile> output;
   if (!arguments.output.empty()) output.emplace(arguments.output, arguments.overwrite);
 

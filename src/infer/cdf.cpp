@@ -9,6 +9,11 @@ namespace {
 // Maps the bits of a double to an integer that sorts as the double does, and back.
 std::int64_t sortable(std::int64_t bits) { return bits < 0 ? INT64_MIN - bits : bits; }
 
+void operator+=(Race& total, const Race& part) {
+  total.first += part.first;
+  total.tie += part.tie;
+}
+
 // Integrates (1 - b) da, and da db for ties, by adaptive Romberg steps. Cells are powers of two
 // wide and aligned, so all the races that one distribution runs ask it for the same values.
 class RaceIntegral {
@@ -18,42 +23,57 @@ class RaceIntegral {
   /// With half of each tie counted as `first`.
   const Race& total() const { return total_; }
 
-  void add(double low, double width) {
-    const double overlap = (a_(low + width) - a_(low)) * (b_(low + width) - b_(low));
-    const bool indivisible = (a_.whole() && width <= 1) || low + width / 8 == low;
-    if (overlap < 1e-12 || indivisible) return keep(trapezoids(low, width, 1));
-    if (overlap < 1e-2 && (!a_.whole() || width >= 16) && is_smooth(a_, low, width) &&
-        is_smooth(b_, low, width)) {
-      const Race halves = trapezoids(low, width, 2);
-      const Race rough = extrapolate(trapezoids(low, width, 1), halves, width / 2);
-      const Race fine = extrapolate(halves, trapezoids(low, width, 4), width / 4);
-      if (std::abs(fine.first - rough.first) + std::abs(fine.tie - rough.tie) < 1e-9) {
-        return keep(fine);
-      }
-    }
-    add(low, width / 2);
-    add(low + width / 2, width / 2);
-  }
+  void add(double low, double width) { add(width, at(low), at(low + width)); }
 
  private:
-  // A step that hides within one quarter would look the same at every level.
-  static bool is_smooth(const Cdf& cdf, double low, double width) {
-    const double half = (cdf(low + width) - cdf(low)) / 2;
-    return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int quarter) {
-      return cdf(low + width / 4 * (quarter + 1)) - cdf(low + width / 4 * quarter) < half;
-    });
+  struct Knot {
+    double x, a, b;
+  };
+  using Quarters = std::array<Knot, 5>;
+
+  Knot at(double x) const { return {x, a_(x), b_(x)}; }
+
+  void add(double width, const Knot& low, const Knot& high) {
+    const double overlap = (high.a - low.a) * (high.b - low.b);
+    const bool indivisible = (a_.whole() && width <= 1) || low.x + width / 8 == low.x;
+    if (overlap < 1e-12 || indivisible) {
+      total_ += trapezoid(low, high);
+      return;
+    }
+    const Knot middle = at(low.x + width / 2);
+    if (overlap < 1e-2 && (!a_.whole() || width >= 16) &&
+        settle({low, at(low.x + width / 4), middle, at(middle.x + width / 4), high}, width)) {
+      return;
+    }
+    add(width / 2, low, middle);
+    add(width / 2, middle, high);
   }
 
-  Race trapezoids(double low, double width, int parts) const {
-    const double step = width / parts;
-    Race sum;
-    for (int part = 0; part < parts; ++part) {
-      const double from = low + step * part, to = from + step;
-      const double mass = a_(to) - a_(from), before = b_(from), after = b_(to);
-      sum.first += mass * (1 - (before + after) / 2);
-      if (a_.whole()) sum.tie += mass * (after - before) / step;
+  // Keeps the cell's share if it is known well enough.
+  bool settle(const Quarters& knots, double width) {
+    // A step that hides within one quarter would look the same at every level.
+    for (std::size_t i = 0; i < 4; ++i) {
+      if (knots[i + 1].a - knots[i].a >= (knots[4].a - knots[0].a) / 2 ||
+          knots[i + 1].b - knots[i].b >= (knots[4].b - knots[0].b) / 2) {
+        return false;
+      }
     }
-    return sum;
+    const auto sum = [&](std::size_t stride) {
+      Race total;
+      for (std::size_t i = 0; i < 4; i += stride) total += trapezoid(knots[i], knots[i + stride]);
+      return total;
+    };
+    const Race rough = extrapolate(sum(4), sum(2), width / 2);
+    const Race fine = extrapolate(sum(2), sum(1), width / 4);
+    if (std::abs(fine.first - rough.first) + std::abs(fine.tie - rough.tie) > 1e-9) return false;
+    total_ += fine;
+    return true;
+  }
+
+  Race trapezoid(const Knot& low, const Knot& high) const {
+    const double mass = high.a - low.a;
+    return {mass * (1 - (low.b + high.b) / 2),
+            a_.whole() ? mass * (high.b - low.b) / (high.x - low.x) : 0};
   }
 
   // From steps of 2 `step` and `step` to steps of 0, or of 1 for counts.
@@ -61,11 +81,6 @@ class RaceIntegral {
     const double gain = (a_.whole() ? 1 - 1 / (step * step) : 1) / 3;
     return {fine.first + gain * (fine.first - coarse.first),
             fine.tie + gain * (fine.tie - coarse.tie)};
-  }
-
-  void keep(const Race& part) {
-    total_.first += part.first;
-    total_.tie += part.tie;
   }
 
   const Cdf& a_;

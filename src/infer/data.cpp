@@ -5,6 +5,7 @@
 #include <credence/errors.hpp>
 
 #include "core/table.hpp"
+#include "core/text.hpp"
 #include "infer/problem.hpp"
 
 namespace credence::infer {
@@ -74,16 +75,31 @@ class Collector {
   std::vector<std::vector<double>> survivors_;  // of the witnesses, for each data set
 };
 
-void read_file(const Setting& setting, Collector& collector) {
+void read_file(const Setting& setting, Collector& collector, std::vector<std::string>& notes) {
   const Table table = read_table(setting.file(), {"name", "observed"});
   const std::size_t names = table.column("name"), values = table.column("observed");
+  std::vector<std::uint64_t> blank_lines;
   for (const Table::Row& row : table.rows) {
     if (row.cell(names).empty()) table.fail(row.line, "name is empty; give every row its data set");
     const std::size_t index = collector.index_of(std::string(row.cell(names)));
-    if (is_missing(row.cell(values))) continue;
-    if (const auto fault = collector.add(index, table.number(row, values))) {
+    if (is_missing(row.cell(values))) {
+      blank_lines.push_back(row.line);
+    } else if (const auto fault = collector.add(index, table.number(row, values))) {
       table.fail(row.line, "observed " + *fault);
     }
+  }
+  if (blank_lines.empty()) return;
+  notes.push_back(fmt::format("{}: left out {} with no observed value, from line {} on", table.file,
+                              counted(blank_lines.size(), "row"), blank_lines[0]));
+}
+
+void note_similar_names(Problem& problem) {
+  std::map<std::string, std::string> spellings;
+  for (const DataSet& data : problem.data) {
+    const auto [first, is_new] = spellings.try_emplace(lower(data.name), data.name);
+    if (is_new) continue;
+    problem.notes.push_back(fmt::format(
+        "{} and {} are two data sets; spell them alike if they are one", first->second, data.name));
   }
 }
 
@@ -104,7 +120,7 @@ bool names_file(const Setting* setting) {
 
 }  // namespace
 
-std::vector<DataSet> read_data(Settings& settings, const Problem& problem) {
+void read_data(Settings& settings, Problem& problem) {
   std::vector<const Setting*> keys = settings.under(section);
   if (keys.empty()) {
     throw InputError(fmt::format(
@@ -121,11 +137,12 @@ std::vector<DataSet> read_data(Settings& settings, const Problem& problem) {
   const Setting* source = settings.one_of(rivals);
   Collector collector(problem);
   if (names_file(source)) {
-    read_file(*source, collector);
+    read_file(*source, collector, problem.notes);
   } else {
     for (const Setting* key : keys) read_inline(settings.get(key->key), collector);
   }
-  return collector.finish(*source);
+  problem.data = collector.finish(*source);
+  note_similar_names(problem);
 }
 
 }  // namespace credence::infer

@@ -39,11 +39,9 @@ class ListedGrid final : public Grid {
   }
 
   double expect(const Function& function) const override {
-    double sum = 0;
-    for (const auto& [point, credence] : atoms()) {
-      if (credence > 1e-30) sum += credence * function(point);
-    }
-    return sum;
+    const std::size_t last = atoms().size() - 1;
+    const double left = function(atoms()[0].point), right = function(atoms()[last].point);
+    return atoms()[0].credence * left + sum_after(function, 0, left, last, right);
   }
 
   double mean_inverse() const override {
@@ -72,6 +70,18 @@ class ListedGrid final : public Grid {
   }
 
  private:
+  // Over the atoms after `first`, up to `last`, given the function's values at those two. As it is
+  // monotonic, a long stretch with little change or little credence needs no look inside.
+  double sum_after(const Function& function, std::size_t first, double left, std::size_t last,
+                   double right) const {
+    const double credence = before_[last + 1] - before_[first + 1];
+    if (last - first <= 1 || std::abs(right - left) * credence < 1e-16) return credence * right;
+    const std::size_t middle = (first + last) / 2;
+    const double between = function(atoms()[middle].point);
+    return sum_after(function, first, left, middle, between) +
+           sum_after(function, middle, between, last, right);
+  }
+
   std::vector<double> before_{0};  // the credence in all earlier atoms
 };
 

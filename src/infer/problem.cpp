@@ -108,7 +108,7 @@ Problem read_problem(Settings& settings) {
   const Setting& below = settings.get("query.below", Setting::List{});
   problem.below = below.is_number() ? std::vector{below.number()} : below.numbers();
   problem.pairs = settings.get("query.pairs", true).flag();
-  problem.data = read_data(settings, problem);
+  read_data(settings, problem);
   return problem;
 }
 

@@ -33,13 +33,15 @@ struct Problem {
   std::vector<DataSet> data;
   std::vector<double> below;
   bool pairs = true;
+  /// What the user should know about how the data was read.
+  std::vector<std::string> notes;
 };
 
 Problem read_problem(Settings& settings);
 
-/// The data sets of [data] in the order written, each observation checked against the world and
-/// the prior of `problem`.
-std::vector<DataSet> read_data(Settings& settings, const Problem& problem);
+/// Adds the data sets of [data] to `problem` in the order written, each observation checked
+/// against its world and prior.
+void read_data(Settings& settings, Problem& problem);
 
 /// Adds up the evidence of observations without losing digits, however many there are.
 class EvidenceSum {
