@@ -2,8 +2,10 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <vector>
 
@@ -37,5 +39,22 @@ struct BigAllocator {
 
 template <class T>
 using BigVector = std::vector<T, BigAllocator<T>>;
+
+/// Makes room in an ordinary vector, on huge pages: they fill several times faster.
+template <class T>
+void reserve_big(std::vector<T>& values, std::size_t count) {
+  values.reserve(count);
+  if (count * sizeof(T) < BigAllocator<T>::huge_page) return;
+  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(values.data()) % getpagesize();
+  madvise(reinterpret_cast<char*>(values.data()) - into_page, count * sizeof(T), MADV_HUGEPAGE);
+}
+
+template <class T>
+std::vector<T> big_zeros(std::size_t count) {
+  std::vector<T> values;
+  reserve_big(values, count);
+  values.resize(count);
+  return values;
+}
 
 }  // namespace credence

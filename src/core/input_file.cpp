@@ -7,7 +7,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include <boost/locale/utf.hpp>
 #include <credence/errors.hpp>
 #include <cstring>
 
@@ -116,13 +115,7 @@ void InputFile::fail(const char* place, const std::string& problem) const {
 }
 
 void InputFile::check_text(const char* place, std::string_view value) const {
-  namespace utf = boost::locale::utf;
-  for (auto next = value.begin(); next != value.end();) {
-    const utf::code_point letter = utf::utf_traits<char>::decode(next, value.end());
-    if (letter == 0 || letter == utf::illegal || letter == utf::incomplete) {
-      fail(place, "this is not UTF-8 text: save the file as UTF-8");
-    }
-  }
+  if (!is_utf8(value)) fail(place, "this is not UTF-8 text: save the file as UTF-8");
 }
 
 }  // namespace credence

@@ -22,8 +22,8 @@ std::string_view take_quoted(std::string_view& text, Record& record) {
   }
   std::string_view cell = text.substr(1, close - 1);
   text.remove_prefix(close + 1);
-  // The apostrophe with which `csv_text` keeps a spreadsheet from seeing a formula.
-  if (cell.starts_with('\'') && cell.find_first_of("=+-@\t\r") == 1) cell.remove_prefix(1);
+
+  if (is_guarded_formula(cell)) cell.remove_prefix(1);
   if (cell.find('"') == std::string_view::npos) return cell;
   std::string& plain = record.unescaped.emplace_front();
   for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) plain += cell[i];
@@ -114,6 +114,11 @@ bool shows_decimal_comma(const Sample& sample) {
 }
 
 }  // namespace
+
+bool is_guarded_formula(std::string_view cell) {
+  return !take_while(cell, [](char letter) { return letter == '\''; }).empty() &&
+         cell.substr(0, 1).find_first_of("=+-@\t\r") == 0;
+}
 
 void Record::check_quotes(const InputFile& file) const {
   if (!bad_quotes) return;

@@ -32,6 +32,10 @@ struct Record {
 /// is followed by a blank. False at the end of the text.
 bool take_record(std::string_view& text, char separator, Record& record);
 
+/// Whether it starts with the apostrophe by which `csv_text` keeps a spreadsheet from seeing a
+/// formula. A quoted cell is read without it.
+bool is_guarded_formula(std::string_view cell);
+
 /// The beginning of a file, and the way of writing that it shows.
 struct Sample {
   char separator = blanks;

@@ -3,11 +3,14 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 #include <cmath>
 
 namespace credence {
 namespace {
+
+namespace utf = boost::locale::utf;
 
 template <class Number>
 std::optional<Number> parse_all(std::string_view text) {
@@ -73,12 +76,34 @@ std::optional<double> parse_number(std::string_view text, bool decimal_comma) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
+char32_t take_letter(std::string_view& text) {
+  auto next = text.begin();
+  const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
+  text = {next, text.end()};
+  return letter == utf::illegal || letter == utf::incomplete ? 0 : letter;
+}
+
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    if (take_letter(text) == 0) return false;
+  }
+  return true;
+}
+
+void append_utf8(std::string& text, char32_t letter) {
+  utf::utf_traits<char>::encode(letter, std::back_inserter(text));
+}
+
 std::string excerpt(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 60);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
   std::string shown(text.substr(0, length));
   std::ranges::replace_if(
-      shown, [](unsigned char letter) { return letter < ' '; }, ' ');
+      shown,
+      [ascii = !is_utf8(shown)](unsigned char letter) {
+        return letter < ' ' || (ascii && letter > 127);
+      },
+      '?');
   return "'" + shown + (length < text.size() ? "...'" : "'");
 }
 

@@ -47,6 +47,12 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 /// read only with `decimal_comma`; "1.234" only without.
 std::optional<double> parse_number(std::string_view text, bool decimal_comma = false);
 
+/// Valid UTF-8 without a zero byte.
+bool is_utf8(std::string_view text);
+void append_utf8(std::string& text, char32_t letter);
+/// The first letter of a text that is not empty; 0 if it is not UTF-8.
+char32_t take_letter(std::string_view& text);
+
 /// A user's text for a message: in quotes, on one line, and cut short if it is long.
 std::string excerpt(std::string_view text);
 

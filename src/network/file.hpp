@@ -18,7 +18,9 @@ struct FileOptions {
   std::string weight_column;  // a name, or a number from 1; empty: the format's own
   std::int64_t index = 0;
   bool largest_component = false;
-  bool keep_loops = false;  // social.self_weight is "network"
+  bool keep_loops = false;     // social.self_weight is "network"
+  std::optional<bool> header;  // whether an edge list has one; guessed if not stated
+  std::string name_attribute;  // the node attribute that names the agents; empty: the format's own
 
   bool operator==(const FileOptions&) const = default;
 };
@@ -38,5 +40,11 @@ struct NetworkFile {
 /// Collective. Every rank gets the whole network. With `in_parts`, a file that allows it leaves
 /// each rank with only its `Block::share` of the agents.
 NetworkFile read_network(const FileOptions& options, const Ranks& ranks, bool in_parts);
+/// The same for a file that is open already.
+NetworkFile read_network(InputFile file, const FileOptions& options, const Ranks& ranks,
+                         bool in_parts);
+
+/// The format that a file's name stands for, as network.format spells it.
+std::string_view format_of(const std::filesystem::path& file);
 
 }  // namespace credence

@@ -90,7 +90,12 @@ std::optional<std::int64_t> integer_name(std::string_view name) {
   return static_cast<std::int64_t>(*value);
 }
 
-Names order_names(std::span<const std::string_view> names, std::vector<Agent>& numbers) {
+std::vector<std::int64_t> order_integers(std::span<const std::int64_t> integers,
+                                         std::vector<Agent>& numbers) {
+  return sorted<std::int64_t>(integers, std::less(), numbers);
+}
+
+Names order_names(std::span<const std::string> names, std::vector<Agent>& numbers) {
   std::vector<std::int64_t> integers;
   for (const std::string_view name : names) {
     const auto value = integer_name(name);
@@ -98,11 +103,12 @@ Names order_names(std::span<const std::string_view> names, std::vector<Agent>& n
     integers.push_back(*value);
   }
   if (integers.size() == names.size()) {
-    integers = sorted<std::int64_t, std::int64_t>(integers, std::less(), numbers);
+    integers = order_integers(integers, numbers);
     if (std::ranges::adjacent_find(integers) == integers.end()) return Names(std::move(integers));
   }
-  return Names(
-      sorted<std::string>(names, name_order(std::ranges::all_of(names, is_digits)), numbers));
+  const std::vector<std::string_view> views(names.begin(), names.end());
+  return Names(sorted<std::string, std::string_view>(
+      views, name_order(std::ranges::all_of(names, is_digits)), numbers));
 }
 
 }  // namespace credence

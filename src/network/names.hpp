@@ -45,6 +45,8 @@ class Names {
 std::optional<std::int64_t> integer_name(std::string_view name);
 
 /// Puts distinct names in agent order, and gives the number of each.
-Names order_names(std::span<const std::string_view> names, std::vector<Agent>& numbers);
+Names order_names(std::span<const std::string> names, std::vector<Agent>& numbers);
+std::vector<std::int64_t> order_integers(std::span<const std::int64_t> integers,
+                                         std::vector<Agent>& numbers);
 
 }  // namespace credence

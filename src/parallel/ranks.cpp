@@ -72,7 +72,7 @@ void Ranks::on_root(const std::function<void()>& work) const {
 template <class T>
 void Ranks::reduce(Op op, std::span<T> values) const {
   if (size_ == 1) return;
-  MPI_Op how = op == Op::sum ? MPI_SUM : op == Op::min ? MPI_MIN : MPI_MAX;
+  MPI_Op how = std::array{MPI_SUM, MPI_MIN, MPI_MAX, MPI_BOR}[static_cast<int>(op)];
   MPI_Allreduce(MPI_IN_PLACE, values.data(), int(values.size()), type_of(values.data()), how,
                 comm(*this));
 }

@@ -10,6 +10,8 @@
 #include <span>
 #include <vector>
 
+#include "core/big_vector.hpp"
+
 namespace credence {
 
 /// Values grouped by rank: the first counts[0] are for, or from, rank 0, and so on.
@@ -40,7 +42,7 @@ class Ranks {
   /// The same, with the work done by rank 0 alone.
   void on_root(const std::function<void()>& work) const;
 
-  enum class Op { sum, min, max };
+  enum class Op { sum, min, max, bit_or };
   /// Combines element by element, in place. T is double, int64_t or uint64_t.
   template <class T>
   void reduce(Op op, std::span<T> values) const;
@@ -73,7 +75,7 @@ class Ranks {
   template <class T>
   std::vector<T> concatenate(const std::vector<T>& values) const {
     const auto counts = gather<std::uint64_t>(values.size());
-    std::vector<T> all(std::reduce(counts.begin(), counts.end()));
+    auto all = big_zeros<T>(std::reduce(counts.begin(), counts.end()));
     concatenate_bytes(values.data(), all.data(), counts, sizeof(T));
     return all;
   }
@@ -82,7 +84,7 @@ class Ranks {
   template <class T>
   ByRank<T> exchange(const ByRank<T>& outgoing) const {
     ByRank<T> incoming{{}, exchange_counts(outgoing.counts)};
-    incoming.values.resize(std::reduce(incoming.counts.begin(), incoming.counts.end()));
+    incoming.values = big_zeros<T>(std::reduce(incoming.counts.begin(), incoming.counts.end()));
     exchange_bytes(outgoing.values.data(), outgoing.counts, incoming.values.data(), incoming.counts,
                    sizeof(T));
     return incoming;

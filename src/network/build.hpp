@@ -1,0 +1,10 @@
+// The step of `build_network` before the rows become immutable.
+#pragma once
+
+#include "network/network.hpp"
+
+namespace credence {
+
+Rows build_rows(EdgeList list, Block held);
+
+}  // namespace credence

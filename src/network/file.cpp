@@ -1,0 +1,166 @@
+#include "network/file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <credence/errors.hpp>
+
+#include "core/scan.hpp"
+#include "core/text.hpp"
+#include "network/formats/listing.hpp"
+
+namespace credence {
+namespace {
+
+// Below this, dividing the lines among the ranks saves less than their messages cost.
+constexpr std::size_t least_bytes_to_divide = 1 << 18;
+
+struct Format {
+  std::string_view name;
+  std::vector<std::string_view> extensions;
+  Listing (*read)(const InputFile&, const FileOptions&);  // null for edge lists
+  bool has_attributes = false;
+};
+
+const std::array<Format, 9> formats{{
+    {"edgelist", {}, nullptr},
+    {"graphml", {".graphml", ".graphmlz"}, read_graphml, true},
+    {"gexf", {".gexf"}, read_gexf, true},
+    {"gml", {".gml"}, read_gml, true},
+    {"pajek", {".net", ".paj", ".pajek"}, read_pajek, true},
+    {"matrix-market", {".mtx", ".mm"}, read_matrix_market},
+    {"metis", {".graph", ".metis"}, read_metis},
+    {"dot", {".dot", ".gv"}, read_dot, true},
+    {"graph6", {".g6", ".graph6", ".s6", ".sparse6", ".d6"}, read_graph6},
+}};
+
+bool has_extension(const Format& format, std::string_view extension) {
+  return std::ranges::find(format.extensions, extension) != format.extensions.end();
+}
+
+const Format& chosen_format(const FileOptions& options) {
+  const std::string_view name = options.format.empty() ? format_of(options.path) : options.format;
+  return *std::ranges::find(formats, name, &Format::name);
+}
+
+// A format goes by its name or its extension, with or without hyphens.
+std::string format_named(const Setting& setting) {
+  std::string word = lower(setting.text());
+  std::erase_if(word, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+  if (is_one_of(word, {"edgelist", "edges", "txt", "csv", "tsv", "snap", "konect"}))
+    return "edgelist";
+  if (word == "matrixmarket") return "matrix-market";
+  std::vector<std::string> names;
+  for (const Format& format : formats) {
+    names.emplace_back(format.name);
+    if (has_extension(format, "." + word)) return names.back();
+  }
+  return setting.choice(names);
+}
+
+// The format that the beginning of a file gives away, if any.
+std::string_view apparent_format(std::string_view text) {
+  const std::string start = lower(trim(text.substr(0, 2048)));
+  std::string_view rest = start;
+  const auto has = [&](std::string_view part) { return start.find(part) != std::string::npos; };
+  if (start.starts_with("%%matrixmarket") || start.starts_with("%matrixmarket"))
+    return "matrix-market";
+  if (start.starts_with("<") && has("<graphml")) return "graphml";
+  if (start.starts_with("<") && has("<gexf")) return "gexf";
+  if (start.starts_with(">>graph6<<")) return "graph6";
+  while (rest.starts_with('%') || rest.starts_with("//")) take_line(rest);
+  std::string_view line = take_line(rest);
+  const std::string_view word = take_word(line);
+  if (word == "*vertices" || word == "*network") return "pajek";
+  if (is_one_of(word, {"graph", "digraph", "strict"}) && trim(line).ends_with('{')) return "dot";
+  if ((word == "graph" || word == "creator") && has("[") && has("node")) return "gml";
+  return "";
+}
+
+void refuse_mislabelled(const InputFile& file, const Format& format) {
+  const std::string_view text = trim(file.text().substr(0, 2048));
+  if (text.starts_with("<!DOCTYPE html") || text.starts_with("<html") ||
+      text.starts_with("<!doctype html")) {
+    file.fail(text.data(), "this is a web page, not a network: download the raw file");
+  }
+  if (text.starts_with("version https://git-lfs")) {
+    file.fail(text.data(), "this is a Git LFS pointer, not a network: fetch the file itself");
+  }
+  const std::string_view apparent = apparent_format(text);
+  if (apparent.empty() || apparent == format.name) return;
+  file.fail(text.data(), fmt::format("this looks like {0}, not {1}: rename the file, or set "
+                                     "network.format = \"{0}\"",
+                                     apparent, format.name));
+}
+
+std::optional<bool> optional_flag(Settings& settings, const std::string& key) {
+  const Setting* setting = settings.find(key);
+  return setting != nullptr ? std::optional(setting->flag()) : std::nullopt;
+}
+
+}  // namespace
+
+std::string_view format_of(const std::filesystem::path& file) {
+  const std::string extension = inner_extension(file);
+  for (const Format& format : formats) {
+    if (has_extension(format, extension)) return format.name;
+  }
+  return formats[0].name;
+}
+
+FileOptions file_options(Settings& settings, bool keep_loops) {
+  FileOptions options{.path = settings.get("network.file").file(),
+                      .directed = optional_flag(settings, "network.directed"),
+                      .reverse = optional_flag(settings, "network.reverse"),
+                      .largest_component = settings.get("network.largest_component", false).flag(),
+                      .keep_loops = keep_loops};
+  if (const Setting* format = settings.find("network.format"))
+    options.format = format_named(*format);
+  if (const Setting* weight = settings.find("network.weight")) {
+    if (weight->is_flag()) {
+      options.use_weights = weight->flag();
+    } else {
+      options.weight_column =
+          weight->is_number() ? std::to_string(weight->count(1, 1'000'000)) : weight->text();
+    }
+  }
+  const Format& format = chosen_format(options);
+  if (format.read == nullptr) options.header = optional_flag(settings, "network.header");
+  if (format.read == read_graph6 || format.read == read_graphml) {
+    if (const Setting* index = settings.find("network.index"))
+      options.index = index->count(0, most_agents);
+  }
+  if (const Setting* names = format.has_attributes ? settings.find("network.names") : nullptr) {
+    options.name_attribute = names->text();
+  }
+  return options;
+}
+
+NetworkFile read_network(InputFile file, const FileOptions& options, const Ranks& ranks,
+                         bool in_parts) {
+  const Format& format = chosen_format(options);
+  refuse_mislabelled(file, format);
+  const bool divide =
+      !options.largest_component && (in_parts || file.text().size() >= least_bytes_to_divide);
+  Listing listing = format.read != nullptr
+                        ? format.read(file, options)
+                        : read_edge_list(file, options, divide ? ranks : Ranks());
+  if (listing.agents == 0) file.fail(file.end(), "the file ends without any agents or edges");
+  file = InputFile("", "");  // the text is often larger than the network
+  return assemble(std::move(listing), options, in_parts);
+}
+
+NetworkFile read_network(const FileOptions& options, const Ranks& ranks, bool in_parts) {
+  // From here on all ranks see the same text, so they find the same faults.
+  std::optional<InputFile> file;
+  ranks.agree([&] { file.emplace(options.path); });
+  const auto size = std::uint64_t{file.value().text().size()};
+  if (ranks.reduce(Ranks::Op::min, size) != ranks.reduce(Ranks::Op::max, size)) {
+    throw InputError(options.path.string() + " is not the same file on every rank");
+  }
+  const bool packed = is_one_of(options.path.extension().string(), {".gz"});
+  return read_network(std::move(file.value()), options, ranks, in_parts && !packed);
+}
+
+}  // namespace credence

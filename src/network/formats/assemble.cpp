@@ -1,0 +1,221 @@
+// From what a file lists to a network: the same rules of direction, loops and weights for every
+// format, on one rank or many.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <credence/errors.hpp>
+
+#include "core/text.hpp"
+#include "network/build.hpp"
+#include "network/formats/listing.hpp"
+
+namespace credence {
+namespace {
+
+using Direction = Listing::Direction;
+
+// Enough for a row of thirds written as 0.33.
+constexpr double rounding_of_sums = 0.02;
+
+void turn_round(std::vector<Edge>& edges) {
+  for (Edge& edge : edges) std::swap(edge.source, edge.target);
+}
+
+// In a directed network, an edge that has no direction becomes two.
+void add_opposite_edges(Listing& listing) {
+  if (listing.direction == Direction::symmetric) listing.mutual.assign(listing.edges.size(), true);
+  if (listing.direction == Direction::undirected) return;
+  for (std::size_t e = 0; e < listing.mutual.size(); ++e) {
+    const Edge edge = listing.edges[e];
+    if (!listing.mutual[e] || edge.source == edge.target) continue;
+    listing.edges.push_back({edge.target, edge.source});
+    if (!listing.weights.empty()) listing.weights.push_back(listing.weights[e]);
+  }
+}
+
+// Sends value(edge index, arc) to the rank that holds the target of each arc.
+template <class Value>
+auto deliver(const EdgeList& list, const Ranks& ranks, Value value) {
+  const auto for_each_arc = [&, agents = list.agents, size = ranks.size()](auto visit) {
+    for (std::size_t e = 0; const auto [source, target] : list.edges) {
+      visit(Block::owner(target, agents, size), value(e, Edge{source, target}));
+      if (!list.directed && source != target) {
+        visit(Block::owner(source, agents, size), value(e, Edge{target, source}));
+      }
+      ++e;
+    }
+  };
+  using T = decltype(value(0, Edge()));
+  ByRank<T> outgoing{{}, std::vector<std::uint64_t>(ranks.size())};
+  for_each_arc([&](int rank, T) { ++outgoing.counts[rank]; });
+  std::vector<std::uint64_t> next(ranks.size());
+  std::exclusive_scan(outgoing.counts.begin(), outgoing.counts.end(), next.begin(),
+                      std::uint64_t{0});
+  outgoing.values = big_zeros<T>(next.back() + outgoing.counts.back());
+  for_each_arc([&](int rank, T item) { outgoing.values[next[rank]++] = item; });
+  return ranks.exchange(outgoing).values;
+}
+
+// The rows of this rank's share of the agents, from the edges of all ranks.
+Rows build_share(EdgeList list, bool weighted, const Ranks& ranks) {
+  if (ranks.size() > 1) {
+    EdgeList arcs{list.agents, true,
+                  deliver(list, ranks, [](std::size_t, Edge arc) { return arc; })};
+    if (weighted) {
+      arcs.weights = deliver(list, ranks, [&](std::size_t e, Edge) { return list.weights[e]; });
+    }
+    list = std::move(arcs);
+  }
+  const Block held = Block::share(list.agents, ranks);
+  return build_rows(std::move(list), held);
+}
+
+// Whether the weights into each agent that has any add up to 1.
+bool sums_to_one(EdgeList list, const Ranks& ranks) {
+  const Rows rows = build_share(std::move(list), true, ranks);
+  bool all = true;
+  for (std::size_t r = 0; r + 1 < rows.starts.size(); ++r) {
+    const auto weights = rows.weights.begin();
+    const double sum = std::accumulate(weights + rows.starts[r], weights + rows.starts[r + 1],
+                                       rows.loops.empty() ? 0 : rows.loops[r]);
+    all = all && (sum == 0 || std::abs(sum - 1) <= rounding_of_sums);
+  }
+  return !ranks.any(!all);
+}
+
+void refuse_textbook_matrix(EdgeList list, const FileOptions& options, const Ranks& ranks) {
+  if (sums_to_one(list, ranks)) return;
+  turn_round(list.edges);
+  if (!sums_to_one(std::move(list), ranks)) return;
+  throw InputError(options.path.string() +
+                   ": each agent's outgoing weights sum to 1 and its incoming ones do not, as in a "
+                   "matrix whose row i listens to column j. If so, set network.reverse = true; if "
+                   "information does flow from row to column, set network.reverse = false");
+}
+
+// Returns whether weights are left.
+bool drop_equal_weights(Rows& rows, const Ranks& ranks) {
+  double least = infinity;
+  double greatest = 0;
+  for (const auto* weights : {&rows.weights, &rows.loops}) {
+    for (const double weight : *weights) {
+      if (weight > 0) least = std::min(least, weight);
+      greatest = std::max(greatest, weight);
+    }
+  }
+  least = ranks.reduce(Ranks::Op::min, least);
+  if (least < ranks.reduce(Ranks::Op::max, greatest)) return true;
+  rows.weights = std::vector<double>();
+  for (double& loop : rows.loops) loop = loop > 0 ? 1 : 0;
+  return false;
+}
+
+Rows join(Rows share, const Ranks& ranks) {
+  const std::size_t count = share.starts.size() - 1;
+  const std::uint64_t before = ranks.sum_below(share.sources.size());
+  for (std::uint64_t& start : share.starts) start += before;
+  if (ranks.rank() + 1 < ranks.size()) share.starts.pop_back();
+  if (ranks.any(!share.loops.empty())) share.loops.resize(count);
+  return {ranks.concatenate(share.starts), ranks.concatenate(share.sources),
+          ranks.concatenate(share.weights), ranks.concatenate(share.loops)};
+}
+
+Names join(const Names& share, const Ranks& ranks) {
+  std::vector<std::int64_t> integers;
+  reserve_big(integers, share.held().size());
+  for (Agent a = share.held().first; a < share.held().last; ++a)
+    integers.push_back(share.integer(a));
+  return Names(ranks.concatenate(integers));
+}
+
+class Assembly {
+ public:
+  Assembly(Listing& listing, const FileOptions& options)
+      : listing_(listing),
+        options_(options),
+        ranks_(listing.readers),
+        directed_(options.directed.value_or(listing.direction == Direction::directed)),
+        weighted_(ranks_.any(!listing.weights.empty())) {}
+
+  NetworkFile run(bool in_parts) {
+    settle_edges();
+    Rows rows = merge_edges();
+    const std::uint64_t edges = ranks_.sum(rows.sources.size()) / (directed_ ? 1 : 2);
+    remark(listed_ - edges, "repeated edge",
+           weighted_ ? "merged by adding weights" : "counted once");
+    if (weighted_) {
+      weighted_ = drop_equal_weights(rows, ranks_);
+      if (!weighted_) listing_.remarks.emplace_back("all weights are equal");
+    }
+    Block held = Block::share(listing_.agents, ranks_);
+    if (!in_parts && ranks_.size() > 1) {
+      rows = join(std::move(rows), ranks_);
+      listing_.names = join(listing_.names, ranks_);
+      held = {0, listing_.agents};
+    }
+    Network network(listing_.agents, directed_, held, std::move(rows));
+    if (weighted_) network.mark_weighted();
+    return {network, std::move(listing_.names), std::move(listing_.attributes), note(edges)};
+  }
+
+ private:
+  void settle_edges() {
+    if (weighted_) listing_.weights.resize(listing_.edges.size(), 1);
+    if (directed_) add_opposite_edges(listing_);
+    if (weighted_) {
+      const auto is_zero = [&](std::size_t e) { return listing_.weights[e] == 0; };
+      remark(ranks_.sum(remove_edges(listing_, is_zero)), "edge", "of weight 0 dropped");
+    }
+    if (options_.largest_component) keep_largest_component(listing_);
+    const auto is_loop = [](const Edge& edge) { return edge.source == edge.target; };
+    const std::uint64_t loops = std::ranges::count_if(listing_.edges, is_loop);
+    listed_ = ranks_.sum(listing_.edges.size() - loops);
+    remark(ranks_.sum(loops), "loop", options_.keep_loops ? "kept" : "dropped");
+    if (loops > 0 && !options_.keep_loops) {
+      remove_edges(listing_, [&](std::size_t e) { return is_loop(listing_.edges[e]); });
+    }
+    if (options_.reverse == true) {
+      turn_round(listing_.edges);
+      listing_.remarks.emplace_back(directed_ ? "arrows reversed" : "no arrows to reverse");
+    }
+  }
+
+  Rows merge_edges() {
+    EdgeList list{listing_.agents, directed_, std::move(listing_.edges),
+                  std::move(listing_.weights)};
+    if (options_.keep_loops && directed_ && weighted_ && !options_.reverse) {
+      refuse_textbook_matrix(list, options_, ranks_);
+    }
+    return build_share(std::move(list), weighted_, ranks_);
+  }
+
+  void remark(std::uint64_t count, std::string_view noun, std::string_view fate) {
+    if (count > 0) listing_.remarks.push_back(fmt::format("{} {}", counted(count, noun), fate));
+  }
+
+  std::string note(std::uint64_t edges) const {
+    const bool assumed = !options_.directed && listing_.direction == Direction::unstated;
+    std::string note =
+        fmt::format("{}: {} and {}, {}directed{}, {}weighted", options_.path.string(),
+                    counted(listing_.agents, "agent"), counted(edges, "edge"),
+                    directed_ ? "" : "un", assumed ? " (assumed)" : "", weighted_ ? "" : "un");
+    for (const std::string& remark : listing_.remarks) note += "; " + remark;
+    return listing_.unused.empty() ? note : note + "; not used: " + list_names(listing_.unused);
+  }
+
+  Listing& listing_;
+  const FileOptions& options_;
+  Ranks ranks_;
+  bool directed_;
+  bool weighted_;
+  std::uint64_t listed_ = 0;  // edges before repeats are merged, without loops
+};
+
+}  // namespace
+
+NetworkFile assemble(Listing listing, const FileOptions& options, bool in_parts) {
+  return Assembly(listing, options).run(in_parts);
+}
+
+}  // namespace credence

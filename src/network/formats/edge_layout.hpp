@@ -1,0 +1,47 @@
+// What the first lines of an edge list say about the rest: its header, columns and direction.
+#pragma once
+
+#include "core/records.hpp"
+#include "network/formats/listing.hpp"
+
+namespace credence {
+
+struct EdgeLayout {
+  char separator = blanks;
+  bool decimal_comma = false;
+  std::string_view body;            // the text below any title and header
+  std::vector<std::string> header;  // empty if there is none
+  std::size_t width = 2;            // cells in a row
+  std::size_t source = 0;
+  std::size_t target = 1;
+  std::optional<std::size_t> weight;
+  std::optional<std::size_t> type;  // Gephi's column of "Directed" and "Undirected"
+
+  Listing::Direction direction = Listing::Direction::unstated;
+  bool konect = false;
+  bool two_sets = false;  // sources and targets are numbered apart
+  std::uint64_t promised_edges = 0;
+  const char* promise = nullptr;  // the comment that says how many edges there are
+
+  std::vector<std::string> remarks;
+  std::vector<std::string> unused;
+};
+
+EdgeLayout find_layout(const InputFile& file, const FileOptions& options);
+
+/// The columns that a header calls source and target, or the like.
+std::optional<std::pair<std::size_t, std::size_t>> named_ends(
+    std::span<const std::string_view> cells);
+
+struct Heading {
+  std::size_t skipped = 0;  // rows of title and header
+  bool has_header = false;  // whether the last of them is one
+};
+
+/// Tells the title and header from the edges, in the first rows of a file.
+Heading find_heading(std::span<const Record> rows, std::optional<bool> stated, char separator);
+
+/// Takes the next key and value from a dictionary that NetworkX wrote, as {'weight': 2}.
+bool take_entry(std::string_view& dictionary, std::string_view& key, std::string_view& value);
+
+}  // namespace credence
