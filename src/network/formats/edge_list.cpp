@@ -57,7 +57,8 @@ class EdgeScanner {
     for (Record row;;) {
       if (plain) rest = {scan_plain_rows(rest.data(), end), file_.end()};
       if (!take_record(rest, layout_.separator, row) || row.place >= end) return true;
-      if (!is_passed_over(row) && !read_row(row)) return false;
+      if (!named_ && layout_.separator == '\t') allow_spaces(row);
+ if (!is_passed_over(row) && !read_row(row)) return false;
       if (rest.data() > end) return false;
     }
   }
@@ -130,6 +131,14 @@ class EdgeScanner {
     }
     next = rest.data() - 1;
     return true;
+  }
+
+  // Between integers, a space here and there does for a tab.
+  void allow_spaces(Record& row) const {
+    if (row.cell(0).find(' ') == std::string_view::npos && row.cell(1).find(' ') == std::string_view::npos) return;
+    std::string_view text(row.place, file_.end());
+    Record spaced;
+    if (take_record(text, blanks, spaced) && spaced.cells.size() == layout_.width) row = std::move(spaced);
   }
 
   // A comment, or the header again where files were joined. Among names, "#a #b" is an edge.
@@ -219,6 +228,11 @@ class EdgeScanner {
     reserve_big(listing_.edges, pairs_.size());
     for (const auto& [source, target] : pairs_)
       listing_.edges.push_back({numbers[source], numbers[target]});
+    const auto is_text = [](const std::string& name) { return !integer_name(name); };
+    if (std::size_t(std::ranges::count_if(names, is_text)) * 10 < names.size() && !listing_.names.are_integers()) {
+      const auto odd = std::ranges::find_if(names, is_text);
+      if (odd != names.end()) listing_.remarks.push_back("ids read as text because of " + excerpt(*odd));
+    }
     if (!layout_.two_sets) return;
     listing_.remarks.emplace_back("the two sets of ids are named L1, L2, ... and R1, R2, ...");
     AgentColumn side{
