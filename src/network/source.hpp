@@ -9,6 +9,14 @@
 
 namespace credence {
 
+/// A file as the ranks have read it.
+struct LoadedFile {
+  FileOptions options;
+  NetworkFile contents;
+  bool in_parts;
+  std::uint64_t arcs;  // on all ranks together
+};
+
 /// What the conditions of a study share when they set up their networks.
 struct NetworkContext {
   Ranks ranks;
@@ -17,7 +25,7 @@ struct NetworkContext {
   /// Told once about each file that is read.
   std::function<void(const std::string&)> note = [](const std::string&) {};
   /// The files read so far, so that a sweep reads each once.
-  std::vector<std::pair<FileOptions, std::shared_ptr<const NetworkFile>>> files;
+  std::vector<std::shared_ptr<const LoadedFile>> files;
 };
 
 class NetworkSource {
@@ -42,7 +50,7 @@ class NetworkSource {
   /// It does not communicate.
   virtual Network whole(std::uint32_t replicate) const = 0;
 
-  /// Whether `part` may be called.
+  /// Whether `part` may be called. Never for `complete`, whose whole takes no memory.
   virtual bool has_parts() const = 0;
   /// This rank's `Block::share` of the same network. Collective; no rank holds the whole.
   virtual Network part(std::uint32_t replicate, const Ranks& ranks) const = 0;

@@ -1,0 +1,93 @@
+// The kinds of generated network, and what their generators share.
+//
+// A generator lists the edges that a block of agents make. It is written once, for any number of
+// ranks: a whole network is the block of a rank that works alone.
+#pragma once
+
+#include <credence/random.hpp>
+#include <credence/settings.hpp>
+#include <functional>
+
+#include "network/network.hpp"
+
+namespace credence {
+
+/// One rank's part in drawing one network.
+struct Draw {
+  RandomKey key;
+  std::uint32_t replicate;
+  Ranks ranks;
+  Block held;
+
+  Stream stream(Agent agent, std::uint32_t step = 0) const { return {key, replicate, agent, step}; }
+};
+
+/// A kind with its keys read.
+struct Recipe {
+  Agent agents = 0;
+  double arcs = 0;  // exact, or the expectation
+  bool directed = false;
+  bool random = false;
+  /// False if no draw is connected, or next to none.
+  bool connectable = true;
+  /// False if `edges` needs all agents held.
+  bool in_parts = true;
+  /// Collective. Each edge is listed once among all ranks, by the one that holds its target.
+  std::function<std::vector<Edge>(const Draw&)> edges;
+  /// Of `blocks`: the first agent of each block.
+  std::vector<Agent> block_starts;
+
+  bool is_complete() const { return arcs == agents * (agents - 1.0); }
+};
+
+/// Asks for the keys of the kind that `kind` names.
+Recipe read_recipe(const Setting& kind, Settings& settings);
+
+/// Collective. The `Block::share` of the agents for this one of `ranks`.
+Network generate(const Recipe& recipe, const RandomKey& key, std::uint32_t replicate,
+                 const Ranks& ranks);
+
+// A new kind is one function like these, and a line in `read_recipe`.
+Recipe empty_recipe(Settings& settings);
+Recipe complete_recipe(Settings& settings);
+Recipe path_recipe(Settings& settings);
+Recipe cycle_recipe(Settings& settings);
+Recipe star_recipe(Settings& settings);
+Recipe wheel_recipe(Settings& settings);
+Recipe ring_recipe(Settings& settings);
+Recipe lattice_recipe(Settings& settings);
+Recipe erdos_renyi_recipe(Settings& settings);
+Recipe watts_strogatz_recipe(Settings& settings);
+Recipe barabasi_albert_recipe(Settings& settings);
+Recipe regular_recipe(Settings& settings);
+Recipe blocks_recipe(Settings& settings);
+
+Agent read_agents(Settings& settings);
+/// A count of other agents, such as a degree.
+Agent count_of_others(const Setting& setting, Agent least, Agent agents);
+
+/// Collective. Sends each edge whose source is not held to the rank that holds it, and returns
+/// those that arrive.
+std::vector<Edge> send_to_sources(std::span<const Edge> edges, Agent agents, const Draw& draw);
+
+/// Independent trials with the same chance, at one draw for each success.
+class Trials {
+ public:
+  explicit Trials(double chance) : mean_gap_(chance > 0 ? -1 / math::log1p(-chance) : infinity) {}
+
+  /// Calls `visit(agent)`, in ascending order, for those of `agents` whose trial succeeds.
+  template <class Visit>
+  void for_each_success(Block agents, Stream& stream, Visit visit) const {
+    for (std::uint64_t next = agents.first; next < agents.last; ++next) {
+      const double gap = stream.exponential() * mean_gap_;
+      if (gap >= static_cast<double>(agents.last - next)) return;
+      next += static_cast<Agent>(gap);
+      visit(static_cast<Agent>(next));
+    }
+  }
+
+ private:
+  double mean_gap_;
+};
+
+}  // namespace credence

@@ -1,0 +1,157 @@
+// The small world of Watts and Strogatz (1998).
+//
+// There is one lap of the ring for each distance. In a lap the agents take turns, and each may move
+// its edge of that distance to anyone it is not linked to at that moment.
+//
+// Whether it is linked to an agent on another rank may depend on that agent's moves. So a rank
+// assumes not, asks afterwards, and runs the lap again until its assumptions were all right. A turn
+// depends only on earlier ones, so this ends with the very moves that a single rank makes.
+#include <algorithm>
+
+#include "network/edge_set.hpp"
+#include "network/kinds/kind.hpp"
+
+namespace credence {
+namespace {
+
+// For each lap, the held agents that move their edge in it.
+std::vector<std::vector<Agent>> choose_movers(const Draw& draw, Agent agents, Agent laps,
+                                              double rewire) {
+  constexpr Agent span = 4096;  // agents that share a stream
+  const Trials trials(rewire);
+  std::vector<std::vector<Agent>> movers(laps);
+  for (Agent lap = 0; lap < laps; ++lap) {
+    movers[lap].reserve(static_cast<std::size_t>(1.1 * rewire * double(draw.held.size())) + 16);
+    for (Agent first = draw.held.first / span * span; first < draw.held.last; first += span) {
+      Stream stream = draw.stream(first, laps + lap);
+      trials.for_each_success({first, std::min(first + span, agents)}, stream, [&](Agent agent) {
+        if (draw.held.contains(agent)) movers[lap].push_back(agent);
+      });
+    }
+  }
+  return movers;
+}
+
+class Rewiring {
+ public:
+  Rewiring(const Draw& draw, Agent agents, Agent laps, std::span<Edge> ring, std::size_t moves)
+      : draw_(draw), agents_(agents), laps_(laps), edges_(ring), shortcuts_(moves, false) {}
+
+  void run_lap(Agent lap, std::span<const Agent> movers) {
+    lap_ = lap;
+    links_elsewhere_.clear();
+    while (true) {
+      for (const Agent agent : movers) move(agent);
+      auto answers = ask_other_ranks();
+      if (!draw_.ranks.any(answers != links_elsewhere_)) return;
+      links_elsewhere_ = std::move(answers);
+      for (const Agent agent : movers) move_back(agent);
+    }
+  }
+
+ private:
+  using Link = std::pair<Agent, Agent>;
+
+  Agent& partner(Agent agent, Agent lap) const {
+    return edges_[(agent - draw_.held.first) * laps_ + lap].source;
+  }
+
+  // The lap in which `agent` deals with its ring edge to `other`; `laps_` or more if it has none.
+  Agent lap_of(Agent agent, Agent other) const {
+    return other - agent - 1 + (other < agent ? agents_ : 0);
+  }
+
+  bool keeps_ring_edge(Agent agent, Agent other) const {
+    const Agent lap = lap_of(agent, other);
+    return lap < laps_ && partner(agent, lap) == other;
+  }
+
+  bool is_free(Agent agent, Agent other) {
+    if (other == agent || keeps_ring_edge(agent, other)) return false;
+    if (shortcuts_.contains({other, agent})) return false;
+    if (draw_.held.contains(other)) return !keeps_ring_edge(other, agent);
+    questions_.push_back({other, agent});
+    return !std::ranges::binary_search(links_elsewhere_, Link{agent, other});
+  }
+
+  std::optional<Agent> choose_partner(Agent agent) {
+    Stream stream = draw_.stream(agent, lap_);
+    for (Agent tries = 0; tries < agents_; ++tries) {
+      const Agent other = stream.below(agents_);
+      if (is_free(agent, other)) return other;
+    }
+    std::vector<Agent> free;  // few or none, after so many misses
+    for (Agent other = 0; other < agents_; ++other) {
+      if (is_free(agent, other)) free.push_back(other);
+    }
+    if (free.empty()) return std::nullopt;
+    return free[stream.below(free.size())];
+  }
+
+  void move(Agent agent) {
+    const std::optional<Agent> other = choose_partner(agent);
+    if (!other) return;
+    partner(agent, lap_) = *other;
+    shortcuts_.insert({*other, agent});
+  }
+
+  void move_back(Agent agent) {
+    Agent& other = partner(agent, lap_);
+    if (lap_of(agent, other) == lap_) return;
+    shortcuts_.erase({other, agent});
+    other = (agent + lap_ + 1) % agents_;
+  }
+
+  // Whether the held `agent` had an edge to `mover` when it was the mover's turn in this lap.
+  bool had_edge(Agent agent, Agent mover) const {
+    if (agent > mover && lap_of(agent, mover) == lap_) return true;
+    if (agent > mover && partner(agent, lap_) == mover) return false;
+    return keeps_ring_edge(agent, mover) || shortcuts_.contains({mover, agent});
+  }
+
+  std::vector<Link> ask_other_ranks() {
+    std::vector<Edge> linked;
+    for (const auto [agent, mover] : send_to_sources(questions_, agents_, draw_)) {
+      if (had_edge(agent, mover)) linked.push_back({mover, agent});
+    }
+    questions_.clear();
+    std::vector<Link> answers;
+    for (const auto [mover, agent] : send_to_sources(linked, agents_, draw_)) {
+      answers.emplace_back(mover, agent);
+    }
+    std::ranges::sort(answers);
+    return answers;
+  }
+
+  const Draw& draw_;
+  Agent agents_;
+  Agent laps_;
+  Agent lap_ = 0;
+  std::span<Edge> edges_;              // for each held agent, its edge of each lap
+  EdgeSet shortcuts_;                  // those that have moved
+  std::vector<Edge> questions_;        // from an agent elsewhere to the mover who considered it
+  std::vector<Link> links_elsewhere_;  // the (mover, agent) that turned out to be linked, sorted
+};
+
+}  // namespace
+
+Recipe watts_strogatz_recipe(Settings& settings) {
+  Recipe recipe = ring_recipe(settings);
+  const Agent agents = recipe.agents;
+  const Agent laps = settings.get("network.degree").count(0, agents) / 2;
+  const double rewire = settings.get("network.rewire").number(Range::probability());
+  if (rewire == 0 || laps == 0 || recipe.is_complete()) return recipe;
+  recipe.random = true;
+  recipe.edges = [=, ring = recipe.edges](const Draw& draw) {
+    const auto movers = choose_movers(draw, agents, laps, rewire);
+    std::size_t moves = 0;
+    for (const auto& in_lap : movers) moves += in_lap.size();
+    std::vector<Edge> edges = ring(draw);
+    Rewiring rewiring(draw, agents, laps, edges, moves);
+    for (Agent lap = 0; lap < laps; ++lap) rewiring.run_lap(lap, movers[lap]);
+    return edges;
+  };
+  return recipe;
+}
+
+}  // namespace credence

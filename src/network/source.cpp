@@ -1,0 +1,202 @@
+#include "network/source.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <credence/errors.hpp>
+#include <cstdlib>
+
+#include "core/text.hpp"
+#include "network/connectivity.hpp"
+#include "network/kinds/kind.hpp"
+#include "network/shuffle.hpp"
+
+namespace credence {
+namespace {
+
+// Past any cluster's memory, and far below where 64-bit counts overflow.
+constexpr double most_arcs = 1e13;
+
+// What files and generators share: redrawing, shuffling, and drawing until connected.
+class Source : public NetworkSource {
+ public:
+  Source(Settings& settings, std::uint64_t seed)
+      : seed_(seed),
+        redraw_(settings.get("network.redraw", true).flag()),
+        shuffle_(settings.get("network.shuffle", false).flag()) {
+    const Setting& connected = settings.get("network.connected", false);
+    if (connected.flag()) connected_ = connected;
+  }
+
+  bool redraws() const final { return redraw_ && is_random(); }
+
+  Network whole(std::uint32_t replicate) const final {
+    if (!redraw_) replicate = 0;
+    // A few seconds' worth, but enough for an even chance to succeed at any size.
+    const auto attempts = std::uint32_t(math::clamp(1e8 / (agents() + arcs()), 20, 1e6));
+    for (std::uint32_t attempt = 0;; ++attempt) {
+      Network network = original(replicate, attempt);
+      if (shuffle_) {
+        network = shuffled(network, {{seed_, Purpose::shuffle, attempt}, replicate, 0});
+      }
+      if (!connected_ || !is_random() || count_components(network) == 1) return network;
+      if (attempt + 1 < attempts) continue;
+      connected_->fail(fmt::format(
+          "cannot be met: none of {} for replicate {} was connected; give the network more edges",
+          counted(attempts, "draw"), replicate));
+    }
+  }
+
+ protected:
+  virtual bool original_is_random() const = 0;
+  virtual Network original(std::uint32_t replicate, std::uint32_t attempt) const = 0;
+
+  bool is_random() const { return original_is_random() || (shuffle_ && !is_complete()); }
+  bool needs_whole() const { return shuffle_ || (connected_ && original_is_random()); }
+
+  std::uint64_t seed_;
+  bool redraw_;
+  bool shuffle_;
+  std::optional<Setting> connected_;  // if it is true
+};
+
+class Generated final : public Source {
+ public:
+  Generated(const Setting& kind, Settings& settings, std::uint64_t seed)
+      : Source(settings, seed),
+        kind_(kind),
+        recipe_(read_recipe(kind, settings)),
+        names_(recipe_.agents) {
+    if (stores_edges() && arcs() > most_arcs) {
+      kind.fail(fmt::format("{} would have {:.3g} arcs with these keys, and the limit is {:.0e}",
+                            kind.text(), arcs(), most_arcs));
+    }
+    if (connected_ && !recipe_.connectable) {
+      connected_->fail(fmt::format("cannot be met: this {} network has too few edges to connect {}",
+                                   kind.text(), counted(agents(), "agent")));
+    }
+  }
+
+  Agent agents() const override { return recipe_.agents; }
+  double arcs() const override { return recipe_.arcs; }
+  bool is_complete() const override { return recipe_.is_complete(); }
+  bool directed() const override { return recipe_.directed; }
+  bool weighted() const override { return false; }
+  const Names& names() const override { return names_; }
+
+  const AgentTable& attributes() const override {
+    constexpr Agent most_labelled = 10'000'000;  // a column takes 36 bytes an agent on every rank
+    const auto& starts = recipe_.block_starts;
+    if (!attributes_.empty() || starts.empty() || agents() > most_labelled) return attributes_;
+    AgentColumn column{.name = "block", .file = "network.sizes"};
+    for (std::size_t block = 0; block < starts.size(); ++block) {
+      column.cells.resize(block + 1 < starts.size() ? starts[block + 1] : agents(),
+                          std::to_string(block));
+    }
+    column.lines.resize(agents());
+    attributes_.push_back(std::move(column));
+    return attributes_;
+  }
+
+  bool has_whole() const override { return true; }
+  bool has_parts() const override { return recipe_.in_parts && !needs_whole(); }
+
+  Network part(std::uint32_t replicate, const Ranks& ranks) const override {
+    return generate(recipe_, {seed_, Purpose::network}, redraw_ ? replicate : 0, ranks);
+  }
+
+ private:
+  bool stores_edges() const { return !is_complete() || directed(); }
+  bool original_is_random() const override { return recipe_.random; }
+
+  Network original(std::uint32_t replicate, std::uint32_t attempt) const override {
+    if (!stores_edges()) return Network::complete(agents());
+    static const double memory = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
+    const double needed = 8 * (agents() + arcs());
+    if (needed > memory) {
+      kind_.fail(fmt::format("{} needs {} to be drawn whole with these keys, and this machine has {}",
+                             kind_.text(), format_bytes(needed), format_bytes(memory)));
+    }
+    return generate(recipe_, {seed_, Purpose::network, attempt}, replicate, Ranks());
+  }
+
+  Setting kind_;
+  Recipe recipe_;
+  Names names_;
+  mutable AgentTable attributes_;  // made when first asked for
+};
+
+// Larger files are read in parts.
+std::uintmax_t whole_file_limit() {
+  const char* text = std::getenv("CREDENCE_WHOLE_LIMIT");
+  return text ? std::strtoull(text, nullptr, 10) : 256'000'000;
+}
+
+std::shared_ptr<const LoadedFile> load(const FileOptions& options, bool needs_whole,
+                                       NetworkContext& context) {
+  const Ranks& ranks = context.ranks;
+  const bool allow_parts = context.allow_parts && ranks.size() > 1 && !needs_whole;
+  for (const auto& file : context.files) {
+    if (file->options == options && (allow_parts || !file->in_parts)) return file;
+  }
+  const bool large = allow_parts && file_size(options.path) > whole_file_limit();
+  NetworkFile contents = read_network(options, ranks, large);
+  context.note(contents.note);
+  const bool in_parts = large && ranks.any(!contents.network.is_whole());
+  const std::uint64_t arcs = in_parts ? ranks.sum(contents.network.arcs()) : contents.network.arcs();
+  return context.files.emplace_back(
+      std::make_shared<LoadedFile>(LoadedFile{options, std::move(contents), in_parts, arcs}));
+}
+
+class FromFile final : public Source {
+ public:
+  FromFile(Settings& settings, std::uint64_t seed, bool keep_loops, NetworkContext& context)
+      : Source(settings, seed),
+        file_(load(file_options(settings, keep_loops), shuffle_ || connected_, context)) {
+    if (!connected_ || shuffle_) return;
+    if (const Agent components = count_components(network()); components > 1) {
+      connected_->fail(fmt::format(
+          "cannot be met: the file's network has {}; network.largest_component keeps the largest",
+          counted(components, "component")));
+    }
+  }
+
+  Agent agents() const override { return network().agents(); }
+  double arcs() const override { return double(file_->arcs); }
+  bool is_complete() const override { return has_whole() && network().is_complete(); }
+  bool directed() const override { return network().directed(); }
+  bool weighted() const override { return network().weighted(); }
+  const Names& names() const override { return file_->contents.names; }
+  const AgentTable& attributes() const override { return file_->contents.attributes; }
+
+  bool has_whole() const override { return !file_->in_parts; }
+  bool has_parts() const override { return file_->in_parts; }
+  Network part(std::uint32_t /*replicate*/, const Ranks& /*ranks*/) const override {
+    return network();
+  }
+
+ private:
+  const Network& network() const { return file_->contents.network; }
+  bool original_is_random() const override { return false; }
+  Network original(std::uint32_t /*replicate*/, std::uint32_t /*attempt*/) const override {
+    return network();
+  }
+
+  std::shared_ptr<const LoadedFile> file_;
+};
+
+}  // namespace
+
+std::unique_ptr<NetworkSource> open_network(Settings& settings, std::uint64_t seed, bool keep_loops,
+                                            NetworkContext& context) {
+  const Setting* given = settings.one_of({"network.kind", "network.file"});
+  if (given == nullptr) {
+    throw InputError(
+        fmt::format("{}: network.kind or network.file must be given", settings.file_name()));
+  }
+  if (given->name == "kind") return std::make_unique<Generated>(*given, settings, seed);
+  return std::make_unique<FromFile>(settings, seed, keep_loops, context);
+}
+
+}  // namespace credence
