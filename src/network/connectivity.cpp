@@ -1,8 +1,9 @@
 #include "network/connectivity.hpp"
 
+#include <boost/pending/disjoint_sets.hpp>
+// The sets do not compile after these, which declare another `get`.
 #include <boost/graph/breadth_first_search.hpp>
 #include <boost/graph/strong_components.hpp>
-#include <boost/pending/disjoint_sets.hpp>
 
 #include "network/graph.hpp"
 
