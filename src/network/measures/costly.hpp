@@ -4,6 +4,8 @@
 // same values on every machine. Past the budget it answers with an estimate.
 #pragma once
 
+#include <algorithm>
+#include <credence/math.hpp>
 #include <credence/random.hpp>
 #include <limits>
 

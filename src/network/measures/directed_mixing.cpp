@@ -9,6 +9,7 @@
 #include <Spectra/GenEigsSolver.h>
 
 #include <Eigen/SparseCore>
+#include <optional>
 
 namespace credence {
 namespace {

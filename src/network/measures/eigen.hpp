@@ -8,4 +8,9 @@
 #define EIGEN_DEFAULT_L2_CACHE_SIZE 524288
 #define EIGEN_DEFAULT_L3_CACHE_SIZE 4194304
 
+// GCC 12 sees a use after free in Eigen's resize where there is none.
+#if !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic ignored "-Wuse-after-free"
+#endif
+
 #include <Eigen/Eigenvalues>

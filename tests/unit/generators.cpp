@@ -1,0 +1,148 @@
+// Properties of the generated networks. Their statistics are tested against NetworkX, in Python.
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "network/edge_set.hpp"
+#include "network/source.hpp"
+#include "settings/run_file.hpp"
+#include "settings/toml.hpp"
+
+namespace credence {
+namespace {
+
+std::unique_ptr<NetworkSource> open(const std::string& keys, std::uint64_t seed = 1) {
+  const Setting document = parse_toml("network = { " + keys + " }", "test", {});
+  Settings settings = RunFile(document, "test", {}).settings(0);
+  NetworkContext context;
+  return open_network(settings, seed, false, context);
+}
+
+std::vector<Edge> arcs_into(const Network& any, Block agents) {
+  const Network network = any.with_rows();
+  std::vector<Edge> arcs;
+  for (Agent agent = agents.first; agent < agents.last; ++agent) {
+    for (const Agent source : network.sources(agent)) arcs.push_back({source, agent});
+  }
+  return arcs;
+}
+
+std::vector<Edge> arcs_of(const Network& network) { return arcs_into(network, network.held()); }
+
+// Kinds whose number of edges is fixed, from the sparsest to the densest that `agents` allows.
+std::vector<std::string> exact_kinds(Agent agents) {
+  std::vector<std::string> all;
+  const auto add = [&](const char* kind, const std::string& keys = "") {
+    all.push_back(fmt::format("kind = '{}', agents = {}{}", kind, agents, keys));
+  };
+  for (const char* kind : {"empty", "complete", "path", "cycle", "star", "wheel"}) add(kind);
+  for (Agent degree = 0; degree < agents; ++degree) {
+    const std::string key = fmt::format(", degree = {}", degree);
+    if (degree > 0) add("barabasi-albert", fmt::format(", links = {}", degree));
+    if (agents * degree % 2 == 0) add("regular", key);
+    if (degree % 2 != 0) continue;
+    add("ring", key);
+    add("watts-strogatz", key + ", rewire = 0.3");
+    add("watts-strogatz", key + ", rewire = 1");
+  }
+  for (const int rows : {1, 2, 3}) {
+    for (const bool wrap : {false, true}) {
+      all.push_back(
+          fmt::format("kind = 'lattice', rows = {}, columns = {}, wrap = {}", rows, agents, wrap));
+    }
+  }
+  return all;
+}
+
+// The builder would merge a repeat and set a loop aside, so either would show as a missing arc.
+TEST(Generators, MakeExactlyThePromisedEdges) {
+  for (const Agent agents : {1, 2, 3, 4, 5, 6, 9, 10, 17, 40}) {
+    for (const std::string& keys : exact_kinds(agents)) {
+      for (const char* shuffle : {"", ", shuffle = true"}) {
+        const auto source = open(keys + shuffle);
+        for (std::uint32_t replicate = 0; replicate < 3; ++replicate) {
+          const Network network = source->whole(replicate);
+          ASSERT_EQ(network.arcs(), source->arcs()) << keys << shuffle;
+          ASSERT_EQ(network.is_complete(), source->is_complete()) << keys << shuffle;
+        }
+      }
+    }
+  }
+}
+
+TEST(Generators, GiveEveryAgentItsShare) {
+  for (const Agent count : {1, 3, 20, 38}) {
+    const auto draw = [&](const char* kind, const char* key) {
+      return open(fmt::format("kind = '{}', agents = 40, {} = {}", kind, key, count))->whole(0);
+    };
+    const Network regular = draw("regular", "degree"), grown = draw("barabasi-albert", "links");
+    for (Agent agent = 0; agent < 40; ++agent) {
+      EXPECT_EQ(regular.degree(agent), count);
+      const auto earlier = std::ranges::count_if(grown.sources(agent), [&](Agent s) { return s < agent; });
+      EXPECT_EQ(earlier, agent > count ? count : std::min<Agent>(agent, 1));
+    }
+  }
+}
+
+TEST(Generators, DependOnSeedAndReplicateAlone) {
+  for (const std::string keys : {"kind = 'erdos-renyi', agents = 60, degree = 4, connected = true",
+                                 "kind = 'watts-strogatz', agents = 60, degree = 4, rewire = 0.5",
+                                 "kind = 'barabasi-albert', agents = 60, links = 2",
+                                 "kind = 'regular', agents = 60, degree = 3",
+                                 "kind = 'blocks', sizes = [30, 30], inside = 0.3, between = 0.1",
+                                 "kind = 'cycle', agents = 60, shuffle = true"}) {
+    const auto source = open(keys), fixed = open(keys + ", redraw = false");
+    EXPECT_TRUE(source->redraws() && !fixed->redraws()) << keys;
+    EXPECT_EQ(arcs_of(source->whole(7)), arcs_of(open(keys)->whole(7))) << keys;
+    EXPECT_NE(arcs_of(source->whole(7)), arcs_of(source->whole(0))) << keys;
+    EXPECT_NE(arcs_of(source->whole(7)), arcs_of(open(keys, 2)->whole(7))) << keys;
+    EXPECT_EQ(arcs_of(fixed->whole(7)), arcs_of(source->whole(0))) << keys;
+  }
+}
+
+TEST(EdgeSet, AgreesWithAnOrderedSet) {
+  for (const bool directed : {false, true}) {
+    Stream stream({1, Purpose::extension}, 0, 0);
+    EdgeSet set(6, directed);
+    std::set<std::pair<Agent, Agent>> expected;
+    for (int i = 0; i < 100'000; ++i) {
+      const Agent a = stream.below(30), b = (a + 1 + stream.below(29)) % 30;
+      const auto key = directed || a < b ? std::pair(a, b) : std::pair(b, a);
+      ASSERT_EQ(set.insert({a, b}), expected.insert(key).second);
+      if (expected.size() < 6) continue;
+      const auto leaving = std::next(expected.begin(), int(stream.below(6)));
+      set.erase({leaving->first, leaving->second});
+      ASSERT_FALSE(set.contains({leaving->first, leaving->second}));
+      expected.erase(leaving);
+      for (const auto& [source, target] : expected) ASSERT_TRUE(set.contains({source, target}));
+    }
+  }
+}
+
+// Dense small networks make the ranks' choices collide all the time.
+TEST(DistributedGenerators, PartsEqualTheWhole) {
+  std::vector<std::string> all{
+      "kind = 'watts-strogatz', agents = 20000, degree = 10, rewire = 0.7",
+      "kind = 'watts-strogatz', agents = 50, degree = 4, rewire = 0.5, redraw = false",
+      "kind = 'barabasi-albert', agents = 20000, links = 12",
+      "kind = 'erdos-renyi', agents = 2, probability = 0.5",
+      "kind = 'erdos-renyi', agents = 3000, degree = 8",
+      "kind = 'erdos-renyi', agents = 3000, degree = 8, directed = true",
+      "kind = 'blocks', sizes = [1, 400, 7, 92], inside = 0.2, between = 0.01"};
+  for (const Agent agents : {1, 2, 7, 16}) std::ranges::copy(exact_kinds(agents), back_inserter(all));
+  const Ranks ranks = Ranks::world();
+  for (const std::string& keys : all) {
+    const auto source = open(keys);
+    EXPECT_NE(source->has_parts(), keys.starts_with("kind = 'complete'") || keys.starts_with("kind = 'regular'"));
+    for (std::uint32_t replicate = 0; replicate < 3 && source->has_parts(); ++replicate) {
+      const Network part = source->part(replicate, ranks);
+      EXPECT_EQ(part.held(), Block::share(source->agents(), ranks));
+      EXPECT_TRUE(arcs_of(part) == arcs_into(source->whole(replicate), part.held())) << keys;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace credence
