@@ -1,12 +1,13 @@
 // The kinds whose edges are independent of each other: Erdős–Rényi, and blocks.
 //
 // Each agent tosses a coin for every agent before it, and in a directed network for those after it
-// too, skipping from one success to the next.
+// too.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "network/kinds/kind.hpp"
+#include "network/kinds/trials.hpp"
 
 namespace credence {
 namespace {
@@ -40,21 +41,24 @@ struct Blocks {
   }
 
   std::vector<Edge> operator()(const Draw& draw) const {
-    const Trials near(inside), far(between);
+    const Chance near(inside), far(between);
     std::vector<Edge> edges;
     edges.reserve(static_cast<std::size_t>(1.1 * arcs() / agents() * double(draw.held.size())));
-    auto next_block = std::ranges::upper_bound(starts, draw.held.first);
-    for (Agent agent = draw.held.first; agent < draw.held.last; ++agent) {
-      if (agent == *next_block) ++next_block;
-      const Agent start = next_block[-1];
-      Stream stream = draw.stream(agent);
-      const auto link = [&](Agent other) { edges.push_back({other, agent}); };
-      far.for_each_success({0, start}, stream, link);
-      near.for_each_success({start, agent}, stream, link);
-      if (!directed) continue;
-      near.for_each_success({agent + 1, *next_block}, stream, link);
-      far.for_each_success({*next_block, agents()}, stream, link);
-    }
+    draw.for_each_run(agents(), [&](Block run) {
+      Trials trials(draw.stream(run.first));
+      auto next_block = std::ranges::upper_bound(starts, run.first);
+      for (Agent agent = run.first; agent < run.last; ++agent) {
+        if (agent == *next_block) ++next_block;
+        const auto link = [&](Agent other) {
+          if (draw.held.contains(agent)) edges.push_back({other, agent});
+        };
+        trials.for_each_success({0, next_block[-1]}, far, link);
+        trials.for_each_success({next_block[-1], agent}, near, link);
+        if (!directed) continue;
+        trials.for_each_success({agent + 1, *next_block}, near, link);
+        trials.for_each_success({*next_block, agents()}, far, link);
+      }
+    });
     return edges;
   }
 

@@ -20,6 +20,16 @@ struct Draw {
   Block held;
 
   Stream stream(Agent agent, std::uint32_t step = 0) const { return {key, replicate, agent, step}; }
+
+  /// Calls `visit(run)` for the runs of agents that overlap the held ones. A run is the same on any
+  /// number of ranks, so its agents can share a stream.
+  template <class Visit>
+  void for_each_run(Agent agents, Visit visit) const {
+    constexpr std::uint64_t length = 512;
+    for (std::uint64_t first = held.first / length * length; first < held.last; first += length) {
+      visit(Block{first, std::min<std::uint64_t>(first + length, agents)});
+    }
+  }
 };
 
 /// A kind with its keys read.
@@ -69,25 +79,5 @@ Agent count_of_others(const Setting& setting, Agent least, Agent agents);
 /// Collective. Sends each edge whose source is not held to the rank that holds it, and returns
 /// those that arrive.
 std::vector<Edge> send_to_sources(std::span<const Edge> edges, Agent agents, const Draw& draw);
-
-/// Independent trials with the same chance, at one draw for each success.
-class Trials {
- public:
-  explicit Trials(double chance) : mean_gap_(chance > 0 ? -1 / math::log1p(-chance) : infinity) {}
-
-  /// Calls `visit(agent)`, in ascending order, for those of `agents` whose trial succeeds.
-  template <class Visit>
-  void for_each_success(Block agents, Stream& stream, Visit visit) const {
-    for (std::uint64_t next = agents.first; next < agents.last; ++next) {
-      const double gap = stream.exponential() * mean_gap_;
-      if (gap >= static_cast<double>(agents.last - next)) return;
-      next += static_cast<Agent>(gap);
-      visit(static_cast<Agent>(next));
-    }
-  }
-
- private:
-  double mean_gap_;
-};
 
 }  // namespace credence

@@ -10,6 +10,7 @@
 
 #include "network/edge_set.hpp"
 #include "network/kinds/kind.hpp"
+#include "network/kinds/trials.hpp"
 
 namespace credence {
 namespace {
@@ -17,18 +18,17 @@ namespace {
 // For each lap, the held agents that move their edge in it.
 std::vector<std::vector<Agent>> choose_movers(const Draw& draw, Agent agents, Agent laps,
                                               double rewire) {
-  constexpr Agent span = 4096;  // agents that share a stream
-  const Trials trials(rewire);
+  const Chance chance(rewire);
   std::vector<std::vector<Agent>> movers(laps);
-  for (Agent lap = 0; lap < laps; ++lap) {
-    movers[lap].reserve(static_cast<std::size_t>(1.1 * rewire * double(draw.held.size())) + 16);
-    for (Agent first = draw.held.first / span * span; first < draw.held.last; first += span) {
-      Stream stream = draw.stream(first, laps + lap);
-      trials.for_each_success({first, std::min(first + span, agents)}, stream, [&](Agent agent) {
-        if (draw.held.contains(agent)) movers[lap].push_back(agent);
+  for (auto& in_lap : movers) in_lap.reserve(std::size_t(1.1 * rewire * double(draw.held.size())) + 16);
+  draw.for_each_run(agents, [&](Block run) {
+    Trials trials(draw.stream(run.first, laps));
+    for (auto& in_lap : movers) {
+      trials.for_each_success(run, chance, [&](Agent agent) {
+        if (draw.held.contains(agent)) in_lap.push_back(agent);
       });
     }
-  }
+  });
   return movers;
 }
 
