@@ -4,13 +4,15 @@
 // they reach an agent in the same few steps, and so share nearly all of their work.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
+#include "core/big_vector.hpp"
 #include "network/measures/costly.hpp"
 
 namespace credence {
 namespace {
 
-constexpr std::uint64_t budget = 300'000'000;
+constexpr std::uint64_t budget = 500'000'000;
 constexpr Agent batch = 64;
 
 struct Totals {
@@ -24,68 +26,65 @@ struct Totals {
 class Searches {
  public:
   explicit Searches(const Network& network)
-      : network_(network), marks_(network.agents()), reached_(network.agents() + 1) {}
+      : network_(network), seen_(network.agents()), arriving_(network.agents()) {}
 
   void run(std::span<const Agent> starts, Totals& totals) {
     for (std::size_t bit = 0; bit < starts.size(); ++bit) {
-      frontier_.push_back({starts[bit], marks_[starts[bit]].seen = std::uint64_t{1} << bit});
+      arriving_[starts[bit]] = std::uint64_t{1} << bit;
+      admit(starts[bit]);
     }
-    touched_.assign(starts.begin(), starts.end());
-    for (Agent distance = 1; !frontier_.empty(); ++distance) {
-      const auto pairs = double(advance(spread(totals.work)));
-      totals.pairs += pairs;
-      totals.distance += pairs * distance;
+    for (Agent distance = 1; !next_.empty(); ++distance) {
+      totals.work += step();
+      std::uint64_t pairs = 0;
+      for (const Front& front : next_) pairs += std::popcount(front.searches);
+      totals.pairs += double(pairs);
+      totals.distance += double(pairs) * distance;
       if (pairs == 0 || distance <= totals.longest) continue;
       totals.longest = distance;
-      totals.outermost = frontier_.front().agent;
+      totals.outermost = next_.front().agent;
     }
-    for (const Agent agent : touched_) marks_[agent].seen = 0;
+    for (const Agent agent : touched_) seen_[agent] = 0;
+    touched_.clear();
   }
 
  private:
-  struct Marks {
-    std::uint64_t seen = 0;      // the searches that came here in earlier steps
-    std::uint64_t arriving = 0;  // and those that first do in this one
-  };
   struct Front {
     Agent agent;
     std::uint64_t searches;
   };
 
-  // The agents at which some search arrives. It has no branch, since none could be predicted.
-  std::span<const Agent> spread(std::uint64_t& work) {
-    std::size_t count = 0;
+  // Moves all searches on by one edge, and returns the work that took.
+  std::uint64_t step() {
+    frontier_.swap(next_);
+    next_.clear();
+    std::uint64_t work = 0;
     for (const auto [agent, searches] : frontier_) {
       work += network_.degree(agent) + 4;
-      for (const Agent source : network_.sources(agent)) {
-        Marks& marks = marks_[source];
-        const std::uint64_t before = marks.arriving, after = before | (searches & ~marks.seen);
-        marks.arriving = after;
-        reached_[count] = source;
-        count += std::size_t{before == 0} & std::size_t{after != 0};
-      }
+      for (const Agent source : network_.sources(agent)) arriving_[source] |= searches;
     }
-    return std::span(reached_).first(count);
+    if (work > network_.agents() / 2) {  // a sweep in order is quicker than the edges again
+      for (Agent agent = 0; agent < network_.agents(); ++agent) admit(agent);
+      return work;
+    }
+    for (const Front& front : frontier_) {
+      for (const Agent source : network_.sources(front.agent)) admit(source);
+    }
+    return 3 * work;  // out of order, it misses the cache
   }
 
-  // Makes those agents the frontier, and counts the arrivals.
-  std::uint64_t advance(std::span<const Agent> reached) {
-    frontier_.clear();
-    std::uint64_t arrivals = 0;
-    for (const Agent agent : reached) {
-      Marks& marks = marks_[agent];
-      if (marks.seen == 0) touched_.push_back(agent);
-      arrivals += std::popcount(marks.arriving);
-      frontier_.push_back({agent, marks.arriving});
-      marks = {marks.seen | marks.arriving, 0};
-    }
-    return arrivals;
+  void admit(Agent agent) {
+    const std::uint64_t fresh = std::exchange(arriving_[agent], 0) & ~seen_[agent];
+    if (fresh == 0) return;
+    if (seen_[agent] == 0) touched_.push_back(agent);
+    seen_[agent] |= fresh;
+    next_.push_back({agent, fresh});
   }
 
   const Network& network_;
-  std::vector<Marks> marks_;
-  std::vector<Agent> reached_;
+  BigVector<std::uint64_t> seen_;      // by agent, the searches that have been there
+  BigVector<std::uint64_t> arriving_;  // and those that come in this step
   std::vector<Front> frontier_;
+  std::vector<Front> next_;
   std::vector<Agent> touched_;
 };
 

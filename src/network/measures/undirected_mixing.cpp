@@ -15,7 +15,7 @@ namespace {
 
 using Vector = Eigen::VectorXd;
 
-constexpr double budget = 2e9;
+constexpr double budget = 1.5e9;
 constexpr std::size_t most_steps = 6000;  // solving the tridiagonal matrix is quadratic
 
 // In proportion to each agent's share in the consensus.
