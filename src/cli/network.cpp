@@ -90,8 +90,9 @@ void print_table(const Measures& measures) {
 
 void network_command(const NetworkArguments& arguments) {
   if (is_run_file(arguments.output)) {
-    throw InputError(fmt::format("-o {} is the name of a run file; end it in .txt, .csv, .graphml or .gml",
-                                 arguments.output.string()));
+    throw InputError(
+        fmt::format("-o {} is the name of a run file; end it in .txt, .csv, .graphml or .gml",
+                    arguments.output.string()));
   }
   NetworkContext context{.note = print_note};
   Settings settings = chosen_condition(arguments, context);

@@ -16,7 +16,8 @@ Agent count_components(const Network& network) {
   for (Agent agent = 0; agent < network.agents(); ++agent) {
     for (const Agent source : network.sources(agent)) {
       if (source > agent && !network.directed()) break;
-      const std::size_t own = sets.find_set(std::size_t{agent}), other = sets.find_set(std::size_t{source});
+      const std::size_t own = sets.find_set(std::size_t{agent}),
+                        other = sets.find_set(std::size_t{source});
       if (own == other) continue;
       sets.link(own, other);
       --components;

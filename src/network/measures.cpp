@@ -27,8 +27,9 @@ Degrees measure_degrees(const Network& network) {
     below += count;
     differences += below * (agents - below);
   }
-  return {{double(with_degree.size() - 1)},
-          network.arcs() > 0 ? Measured{differences / agents / double(network.arcs())} : Measured{}};
+  return {
+      {double(with_degree.size() - 1)},
+      network.arcs() > 0 ? Measured{differences / agents / double(network.arcs())} : Measured{}};
 }
 
 struct Structure {

@@ -34,7 +34,8 @@ class Source : public NetworkSource {
   Network whole(std::uint32_t replicate) const final {
     if (!redraw_) replicate = 0;
     // A few seconds' worth, but enough for an even chance to succeed at any size.
-    const auto attempts = std::uint32_t(math::clamp(1e8 / (agents() + arcs()), 20, 1e6));
+    const double cost = (agents() + arcs()) * (shuffle_ ? 60 : 1);
+    const auto attempts = std::uint32_t(math::clamp(1e8 / cost, 20, 1e6));
     for (std::uint32_t attempt = 0;; ++attempt) {
       Network network = original(replicate, attempt);
       if (shuffle_) {
@@ -115,8 +116,9 @@ class Generated final : public Source {
     static const double memory = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
     const double needed = 8 * (agents() + arcs());
     if (needed > memory) {
-      kind_.fail(fmt::format("{} needs {} to be drawn whole with these keys, and this machine has {}",
-                             kind_.text(), format_bytes(needed), format_bytes(memory)));
+      kind_.fail(
+          fmt::format("{} needs {} to be drawn whole with these keys, and this machine has {}",
+                      kind_.text(), format_bytes(needed), format_bytes(memory)));
     }
     return generate(recipe_, {seed_, Purpose::network, attempt}, replicate, Ranks());
   }
@@ -144,7 +146,8 @@ std::shared_ptr<const LoadedFile> load(const FileOptions& options, bool needs_wh
   NetworkFile contents = read_network(options, ranks, large);
   context.note(contents.note);
   const bool in_parts = large && ranks.any(!contents.network.is_whole());
-  const std::uint64_t arcs = in_parts ? ranks.sum(contents.network.arcs()) : contents.network.arcs();
+  const std::uint64_t arcs =
+      in_parts ? ranks.sum(contents.network.arcs()) : contents.network.arcs();
   return context.files.emplace_back(
       std::make_shared<LoadedFile>(LoadedFile{options, std::move(contents), in_parts, arcs}));
 }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <credence/random.hpp>
 #include <set>
 
 #include "network/edge_set.hpp"
@@ -80,7 +81,8 @@ TEST(Generators, GiveEveryAgentItsShare) {
     const Network regular = draw("regular", "degree"), grown = draw("barabasi-albert", "links");
     for (Agent agent = 0; agent < 40; ++agent) {
       EXPECT_EQ(regular.degree(agent), count);
-      const auto earlier = std::ranges::count_if(grown.sources(agent), [&](Agent s) { return s < agent; });
+      const auto earlier =
+          std::ranges::count_if(grown.sources(agent), [&](Agent s) { return s < agent; });
       EXPECT_EQ(earlier, agent > count ? count : std::min<Agent>(agent, 1));
     }
   }
@@ -131,11 +133,13 @@ TEST(DistributedGenerators, PartsEqualTheWhole) {
       "kind = 'erdos-renyi', agents = 3000, degree = 8",
       "kind = 'erdos-renyi', agents = 3000, degree = 8, directed = true",
       "kind = 'blocks', sizes = [1, 400, 7, 92], inside = 0.2, between = 0.01"};
-  for (const Agent agents : {1, 2, 7, 16}) std::ranges::copy(exact_kinds(agents), back_inserter(all));
+  for (const Agent agents : {1, 2, 7, 16})
+    std::ranges::copy(exact_kinds(agents), back_inserter(all));
   const Ranks ranks = Ranks::world();
   for (const std::string& keys : all) {
     const auto source = open(keys);
-    EXPECT_NE(source->has_parts(), keys.starts_with("kind = 'complete'") || keys.starts_with("kind = 'regular'"));
+    EXPECT_NE(source->has_parts(),
+              keys.starts_with("kind = 'complete'") || keys.starts_with("kind = 'regular'"));
     for (std::uint32_t replicate = 0; replicate < 3 && source->has_parts(); ++replicate) {
       const Network part = source->part(replicate, ranks);
       EXPECT_EQ(part.held(), Block::share(source->agents(), ranks));

@@ -50,7 +50,9 @@ class Growth {
   std::uint64_t edges_before(std::uint64_t agent) const {
     return agent > links_ ? (agent - links_) * links_ : std::max<std::uint64_t>(agent, 1) - 1;
   }
-  Agent maker(std::uint64_t edge) const { return edge < links_ ? edge + 1 : edge / links_ + links_; }
+  Agent maker(std::uint64_t edge) const {
+    return edge < links_ ? edge + 1 : edge / links_ + links_;
+  }
 
   std::uint64_t first_draw(Agent newcomer, Agent link) const {
     return draw_.stream(newcomer, link).below(2 * edges_before(newcomer));
@@ -77,7 +79,9 @@ class Growth {
     Stream again = draw_.stream(newcomer, links_);
     for (Agent link = 0; link < links_; ++link) {
       Agent partner = agent_at(ends[link]);
-      const auto taken = [&] { return std::ranges::count(own.first(link), partner, &Edge::source); };
+      const auto taken = [&] {
+        return std::ranges::count(own.first(link), partner, &Edge::source);
+      };
       if (taken() > 0) {
         while (taken() > 0) partner = agent_at(again.below(2 * first));
         redrawn_.push_back({first + link, partner});

@@ -37,7 +37,8 @@ struct Line {
 };
 
 Recipe line_recipe(Line line) {
-  return fixed(line.length, line.edges(), [=](Agent agent, auto link) { line.partners(agent, link); });
+  return fixed(line.length, line.edges(),
+               [=](Agent agent, auto link) { line.partners(agent, link); });
 }
 
 }  // namespace
@@ -78,8 +79,8 @@ Recipe ring_recipe(Settings& settings) {
   const Setting& degree = settings.get("network.degree");
   const Agent count = count_of_others(degree, 0, agents);
   if (count % 2 != 0) {
-    degree.fail(fmt::format("must be even, since half of the neighbours are on each side, not {}",
-                            count));
+    degree.fail(
+        fmt::format("must be even, since half of the neighbours are on each side, not {}", count));
   }
   return fixed(agents, agents * (count / 2.0), [=](Agent agent, auto link) {
     for (Agent other = agent + 1; other <= agent + count / 2; ++other) {

@@ -91,12 +91,12 @@ Recipe regular_recipe(Settings& settings) {
   if (agents % 2 != 0 && degree % 2 != 0) {
     given.fail(fmt::format("must be even when network.agents ({}) is odd, not {}", agents, degree));
   }
-  return {.agents = agents,
-          .arcs = double(agents) * degree,
-          .random = degree > 0 && degree < agents - 1,
-          .connectable = degree > 1 || degree == agents - 1,
-          .in_parts = false,
-          .edges = [=](const Draw& draw) { return regular_edges(agents, degree, draw.stream(0)); }};
+  return {
+      .agents = agents,
+      .arcs = double(agents) * degree,
+      .random = degree > 0 && degree<agents - 1, .connectable = degree> 1 || degree == agents - 1,
+      .in_parts = false,
+      .edges = [=](const Draw& draw) { return regular_edges(agents, degree, draw.stream(0)); }};
 }
 
 }  // namespace credence

@@ -20,7 +20,8 @@ std::vector<std::vector<Agent>> choose_movers(const Draw& draw, Agent agents, Ag
                                               double rewire) {
   const Chance chance(rewire);
   std::vector<std::vector<Agent>> movers(laps);
-  for (auto& in_lap : movers) in_lap.reserve(std::size_t(1.1 * rewire * double(draw.held.size())) + 16);
+  for (auto& in_lap : movers)
+    in_lap.reserve(std::size_t(1.1 * rewire * double(draw.held.size())) + 16);
   draw.for_each_run(agents, [&](Block run) {
     Trials trials(draw.stream(run.first, laps));
     for (auto& in_lap : movers) {

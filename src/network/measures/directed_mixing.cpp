@@ -147,7 +147,8 @@ Mixing directed_mixing(const Network& network) {
   const StrongComponents components = find_strong_components(network);
   if (components.closed.size() > 1) return {.spectral_gap = {0}};
   const Weights weights(network, components);
-  const std::size_t passes = std::min<std::size_t>(affordable_passes(network, budget, 40), 1'000'000);
+  const std::size_t passes =
+      std::min<std::size_t>(affordable_passes(network, budget, 40), 1'000'000);
   const Measured modulus = second_modulus(weights, passes);
   const double gap = math::max(1 - modulus.value, 0);
   return {{gap, modulus.estimated}, effective_agents(weights, gap, passes)};

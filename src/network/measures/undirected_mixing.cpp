@@ -1,8 +1,8 @@
 // The spectral gap and the stationary influence of an undirected network.
 //
 // Here the default weights W are reversible. So influence is known in closed form, and with V its
-// diagonal matrix, S = V^½ W V^-½ is symmetric and has W's eigenvalues. Lanczos's recurrence turns S
-// into a small tridiagonal matrix for Eigen to solve. Only the extreme eigenvalues matter, so it
+// diagonal matrix, S = V^½ W V^-½ is symmetric and has W's eigenvalues. Lanczos's recurrence turns
+// S into a small tridiagonal matrix for Eigen to solve. Only the extreme eigenvalues matter, so it
 // keeps no basis: restarted solvers spend most of their time on theirs, and crawl on rings.
 #include <algorithm>
 
@@ -15,7 +15,7 @@ namespace {
 
 using Vector = Eigen::VectorXd;
 
-constexpr double budget = 1.5e9;
+constexpr double budget = 1e9;
 constexpr std::size_t most_steps = 6000;  // solving the tridiagonal matrix is quadratic
 
 // In proportion to each agent's share in the consensus.
