@@ -232,6 +232,12 @@ def test_overtime_is_conditioned_on_the_tie(program, shape, a, b):
     assert pair["win_with_overtime"] == approx(expected, abs=1e-7)
 
 
+def test_equal_and_all_but_certain_rates_share_the_wins(program):
+    belief = {"shape": 1e15, "rate": 3e18}
+    (pair,) = infer(program, world=POISSON, belief=belief, data={"a": [], "b": []})["pairs"]
+    assert [pair["first_event"], pair["win_with_overtime"]] == approx([0.5, 0.5], abs=1e-7)
+
+
 def test_pairs_of_listed_rates_agree_with_sums(program):
     rates, weights = np.array([3, 0, 0.5]), np.array([1, 2, 3])
     belief = {"family": "grid", "hypotheses": rates.tolist(), "prior": weights.tolist()}

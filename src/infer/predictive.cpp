@@ -108,7 +108,10 @@ Cdf log_wait(const Belief& belief, const Experiment& experiment) {
     const double log_time = x + log_exposure;
     if (belief.exact) {
       const auto [shape, rate] = belief.exact->parameters();
-      return 1 - math::exp(-shape * math::log_add(0, log_time - math::log(rate)));
+      // (1 + time / rate)^-shape, where that ratio may be tiny or overflow.
+      const double log_ratio = log_time - math::log(rate);
+      return 1 -
+             math::exp(-shape * (log_ratio > 40 ? log_ratio : math::log1p(math::exp(log_ratio))));
     }
     return belief.grid->expect(
         [&](const Point& rate) { return 1 - math::exp(-math::exp(rate.log + log_time)); });

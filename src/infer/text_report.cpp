@@ -109,7 +109,7 @@ std::string pairs_report(const Inference& inference) {
       if (value) rows.back().push_back(chance(*value));
     }
   }
-  const std::string text = "Pairs\n" + aligned(rows);
+  std::string text = "Pairs\n" + aligned(rows);
   if (pairs.size() <= most_pairs) return text;
   return text + fmt::format("  --json has all {}\n", counted(pairs.size(), "pair"));
 }
