@@ -17,6 +17,8 @@ MpiSession::MpiSession() {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
+    // Such jobs would all share one scratch folder, which each removes from under the others.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
   MPI_Init(nullptr, nullptr);
   MPI_Comm failures = MPI_COMM_NULL;
