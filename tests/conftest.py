@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("CREDENCE", ROOT / "build" / "credence")).resolve()
 
 os.environ.update(
+    OPENBLAS_NUM_THREADS="1",  # its threads spin, and starve the program on a small machine
     OMPI_ALLOW_RUN_AS_ROOT="1",
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
     OMPI_MCA_rmaps_base_oversubscribe="1",

@@ -23,9 +23,9 @@ def reference(graph):
     lengths = [d for _, to in nx.all_pairs_shortest_path_length(graph) for d in to.values() if d]
     values, vectors = np.linalg.eig(default_weights(graph).T)
     order = np.argsort(-abs(values))
-    gap = 1 - abs(values[order[1]]) if len(graph) > 1 else None
+    gap = 1 - abs(values[order[1]]) if len(graph) > 1 else math.nan
     influence = vectors[:, order[0]].real
-    unique = gap is None or gap > 1e-10
+    unique = len(graph) == 1 or gap > 1e-10
     return {
         "agents": len(graph),
         "edges": graph.number_of_edges(),
@@ -34,22 +34,27 @@ def reference(graph):
         "components": nx.number_connected_components(graph.to_undirected()),
         "mean_degree": degrees.mean(),
         "max_degree": degrees.max(),
-        "density": nx.density(graph) if len(graph) > 1 else None,
+        "density": nx.density(graph) if len(graph) > 1 else math.nan,
         "clustering": nx.average_clustering(graph),
-        "mean_distance": np.mean(lengths) if lengths else None,
-        "diameter": max(lengths, default=None),
+        "mean_distance": np.mean(lengths) if lengths else math.nan,
+        "diameter": max(lengths, default=math.nan),
         "degree_gini": abs(degrees[:, None] - degrees).mean() / (2 * degrees.mean())
         if lengths
-        else None,
+        else math.nan,
         "spectral_gap": gap,
-        "effective_agents": influence.sum() ** 2 / (influence**2).sum() if unique else None,
-        "estimated": [],
+        "effective_agents": influence.sum() ** 2 / (influence**2).sum() if unique else math.nan,
     }
+
+
+def exact_measures(program, file):
+    found = program.json("network", file)
+    assert found.pop("estimated") == []
+    return {name: math.nan if value is None else value for name, value in found.items()}
 
 
 def measures(program, graph):
     nx.write_graphml(graph, program.folder / "graph.graphml")
-    return program.json("network", "graph.graphml")
+    return exact_measures(program, "graph.graphml")
 
 
 def weighted(graph, spread=2):
@@ -81,6 +86,7 @@ GRAPHS = {
     "mutual star": nx.star_graph(70).to_directed(),
     "mutual bipartite": nx.complete_bipartite_graph(40, 40).to_directed(),
     "clique and a listener": nx.compose(nx.complete_graph(60, nx.DiGraph), nx.DiGraph([(0, 60)])),
+    "clique and a leader": nx.compose(nx.complete_graph(60, nx.DiGraph), nx.DiGraph([(60, 0)])),
     "two leaders": nx.DiGraph([(0, 2), (1, 2), (2, 3)]),
 }
 
@@ -88,7 +94,7 @@ GRAPHS = {
 @pytest.mark.parametrize("name", GRAPHS)
 def test_measures_agree_with_networkx(program, name):
     graph = GRAPHS[name]
-    assert measures(program, graph) == pytest.approx(reference(graph), rel=1e-8, abs=1e-12)
+    assert measures(program, graph) == pytest.approx(reference(graph), rel=1e-8, abs=1e-12, nan_ok=True)
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -97,7 +103,7 @@ def test_measures_of_random_small_networks(program, seed):
     agents = int(random.integers(3, 100))
     graph = nx.gnp_random_graph(agents, random.uniform(2, 9) / agents, seed, directed=seed % 2 == 1)
     graph = weighted(graph, 1) if seed % 4 >= 2 else graph
-    assert measures(program, graph) == pytest.approx(reference(graph), rel=1e-7, abs=1e-12)
+    assert measures(program, graph) == pytest.approx(reference(graph), rel=1e-7, abs=1e-12, nan_ok=True)
 
 
 def test_a_long_chain_of_listeners_has_its_exact_gap(program):
@@ -114,7 +120,7 @@ def test_a_long_chain_of_listeners_has_its_exact_gap(program):
     ],
 )
 def test_ready_networks(program, file, graph):
-    assert program.json("network", NETWORKS / file) == pytest.approx(reference(graph))
+    assert exact_measures(program, NETWORKS / file) == pytest.approx(reference(graph))
 
 
 def test_six_agent_networks_are_all_the_connected_ones():
@@ -129,6 +135,7 @@ def test_a_huge_complete_network_stores_no_edges(program):
     found = program.json("network", *keys)
     assert found["edges"] == math.comb(10**7, 2)
     assert (found["spectral_gap"], found["effective_agents"]) == (1, 10**7)
+    assert "limit" in program("network", *keys, "-o", "all.csv", status=2).stderr
 
 
 def test_estimates_are_listed_and_close(program):

@@ -17,6 +17,8 @@ class EdgeSet {
 
   bool contains(Edge edge) const { return slots_[find(key(edge))] != vacant; }
 
+  void prefetch(Edge edge) const { __builtin_prefetch(&slots_[home(key(edge))]); }
+
   /// False if it was there already.
   bool insert(Edge edge) {
     std::uint64_t& slot = slots_[find(key(edge))];

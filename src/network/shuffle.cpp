@@ -7,11 +7,11 @@ namespace {
 
 constexpr std::uint64_t swaps_per_edge = 10;
 // Some networks, such as a star, allow few swaps or none.
-constexpr std::uint64_t most_tries_per_edge = 100;
+constexpr int most_tries_per_edge = 100;
 
 EdgeList edges_of(const Network& network) {
   EdgeList list{network.agents(), network.directed()};
-  list.edges.reserve(network.arcs() / (list.directed ? 1 : 2));
+  reserve_big(list.edges, network.arcs() / (list.directed ? 1 : 2));
   for (Agent agent = 0; agent < list.agents; ++agent) {
     const auto sources = network.sources(agent);
     for (std::size_t s = 0; s < sources.size() && (list.directed || sources[s] < agent); ++s) {
@@ -33,19 +33,41 @@ bool swap_sources(Edge& a, Edge& b, EdgeSet& present) {
   return true;
 }
 
-// In a sweep every edge tries one swap. Stopping only between sweeps, and not at the very swap that
-// fills the count, avoids favouring the networks that allow many swaps.
-void swap_edges(std::vector<Edge>& edges, bool directed, Stream& stream) {
+// Every edge tries one swap, with a random end of a random edge. Returns how many succeeded. What
+// a batch of tries will touch is fetched first, since in a large network none of it is in cache.
+std::uint64_t sweep(std::span<Edge> edges, bool directed, EdgeSet& present, Stream& stream) {
+  std::array<std::uint64_t, 16> ends{};
+  const auto turned = [&](std::uint64_t end) {
+    const Edge edge = edges[end / 2];
+    return directed || end % 2 == 0 ? edge : Edge{edge.target, edge.source};
+  };
+  std::uint64_t swaps = 0;
+  for (std::size_t first = 0; first < edges.size(); first += ends.size()) {
+    const auto batch = edges.subspan(first, std::min(ends.size(), edges.size() - first));
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      ends[i] = stream.below(2 * edges.size());
+      __builtin_prefetch(&edges[ends[i] / 2]);
+    }
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const Edge a = batch[i], b = turned(ends[i]);
+      for (const Edge edge : {a, b, {a.source, b.target}, {b.source, a.target}}) present.prefetch(edge);
+    }
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      Edge& other = edges[ends[i] / 2] = turned(ends[i]);
+      swaps += swap_sources(batch[i], other, present) ? 1 : 0;
+    }
+  }
+  return swaps;
+}
+
+// Stopping between sweeps, and not at the very swap that fills the count, avoids favouring the
+// networks that allow many swaps.
+void swap_edges(std::span<Edge> edges, bool directed, Stream& stream) {
   EdgeSet present(edges.size(), directed);
   for (const Edge edge : edges) present.insert(edge);
-  const std::uint64_t wanted = swaps_per_edge * edges.size();
-  for (std::uint64_t sweep = 0, swaps = 0; sweep < most_tries_per_edge && swaps < wanted; ++sweep) {
-    for (Edge& edge : edges) {
-      const std::uint64_t end = stream.below(2 * edges.size());
-      Edge& other = edges[end / 2];
-      if (!directed && end % 2 == 1) std::swap(other.source, other.target);
-      swaps += swap_sources(edge, other, present) ? 1 : 0;
-    }
+  std::uint64_t swaps = 0;
+  for (int tries = 0; tries < most_tries_per_edge && swaps < swaps_per_edge * edges.size(); ++tries) {
+    swaps += sweep(edges, directed, present, stream);
   }
 }
 

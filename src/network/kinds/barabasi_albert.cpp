@@ -28,7 +28,7 @@ class Growth {
       : draw_(draw),
         links_(links),
         held_{edges_before(draw.held.first), edges_before(draw.held.last)},
-        edges_(held_.size()) {}
+        edges_(big_zeros<Edge>(held_.size())) {}
 
   std::vector<Edge> run() && {
     grow();

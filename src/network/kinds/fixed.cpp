@@ -11,7 +11,7 @@ template <class Partners>
 Recipe fixed(Agent agents, double edges, Partners partners) {
   const auto list = [=](const Draw& draw) {
     std::vector<Edge> made;
-    made.reserve(static_cast<std::size_t>(std::ceil(edges / agents)) * draw.held.size());
+    reserve_big(made, static_cast<std::size_t>(std::ceil(edges / agents)) * draw.held.size());
     for (Agent agent = draw.held.first; agent < draw.held.last; ++agent) {
       partners(agent, [&](Agent other) { made.push_back({other, agent}); });
     }

@@ -34,6 +34,7 @@ Network generate(const Recipe& recipe, const RandomKey& key, std::uint32_t repli
   std::vector<Edge> edges = recipe.edges(draw);
   if (!recipe.directed) {
     const std::vector<Edge> arrived = send_to_sources(edges, recipe.agents, draw);
+    reserve_big(edges, edges.size() + arrived.size());
     edges.insert(edges.end(), arrived.begin(), arrived.end());
   }
   return build_network({recipe.agents, recipe.directed, std::move(edges)}, draw.held);
@@ -63,7 +64,7 @@ std::vector<Edge> send_to_sources(std::span<const Edge> edges, Agent agents, con
   for_each_leaving([&](Edge, int rank) { ++outgoing.counts[rank]; });
   std::vector<std::uint64_t> next(ranks);
   std::partial_sum(outgoing.counts.begin(), outgoing.counts.end() - 1, next.begin() + 1);
-  outgoing.values.resize(next.back() + outgoing.counts.back());
+  outgoing.values = big_zeros<Edge>(next.back() + outgoing.counts.back());
   for_each_leaving([&](Edge edge, int rank) { outgoing.values[next[rank]++] = edge; });
   return draw.ranks.exchange(outgoing).values;
 }

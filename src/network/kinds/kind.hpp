@@ -8,6 +8,7 @@
 #include <credence/settings.hpp>
 #include <functional>
 
+#include "core/big_vector.hpp"
 #include "network/network.hpp"
 
 namespace credence {

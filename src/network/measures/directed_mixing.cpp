@@ -97,22 +97,39 @@ struct Power {
   Eigen::Index rows() const { return weights.matrix.rows(); }
   Eigen::Index cols() const { return rows(); }
   void perform_op(const double* in, double* out) const {
-    Vector vector = Vector::Map(in, rows());
+    Vector::Map(out, rows()) = times(Vector::Map(in, rows()));
+  }
+
+  Vector times(Vector vector) const {
     for (int i = 0; i < exponent; ++i) vector = weights.deflated(vector) * (1 / scale);
-    Vector::Map(out, rows()) = vector;
+    return vector;
+  }
+
+  bool has_eigenpair(std::complex<double> value, const Eigen::VectorXcd& vector) const {
+    const Vector real = vector.real(), imag = vector.imag();
+    const double miss = (times(real) - value.real() * real + value.imag() * imag).squaredNorm() +
+                        (times(imag) - value.real() * imag - value.imag() * real).squaredNorm();
+    return miss < 1e-18 * std::norm(value) * vector.squaredNorm();
   }
 };
 
+// Nothing if it does not converge. Where one eigenvalue dwarfs the others, Spectra's basis can
+// collapse, and it then throws or reports nonsense, so its answer is checked.
 std::optional<double> arnoldi_modulus(Power power, const Vector& start, std::size_t passes) {
   constexpr int wanted = 4, basis = 24;
   const std::size_t restarts = std::min<std::size_t>(passes / basis / (2 * Power::exponent), 200);
   if (restarts < 2) return std::nullopt;
   Spectra::GenEigsSolver<Power> solver(power, wanted, basis);
   solver.init(start.data());
-  solver.compute(Spectra::SortRule::LargestMagn, Eigen::Index(restarts), 1e-11);
+  try {
+    solver.compute(Spectra::SortRule::LargestMagn, Eigen::Index(restarts), 1e-11);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
   if (solver.info() != Spectra::CompInfo::Successful) return std::nullopt;
-  const double square = solver.eigenvalues().cwiseAbs2().maxCoeff();
-  return power.scale * math::exp(math::log(square) / (2 * Power::exponent));
+  const std::complex<double> largest = solver.eigenvalues()[0];
+  if (!power.has_eigenpair(largest, solver.eigenvectors(1).col(0))) return std::nullopt;
+  return power.scale * math::exp(math::log(std::norm(largest)) / (2 * Power::exponent));
 }
 
 Measured second_modulus(const Weights& weights, std::size_t passes) {
