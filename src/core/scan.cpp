@@ -84,6 +84,7 @@ char32_t take_letter(std::string_view& text) {
 }
 
 bool is_utf8(std::string_view text) {
+  take_while(text, [](unsigned char letter) { return letter > 0 && letter < 128; });
   while (!text.empty()) {
     if (take_letter(text) == 0) return false;
   }

@@ -18,10 +18,11 @@ constexpr std::uint64_t arcs_in_cache = 1 << 14;
 constexpr std::uint64_t most_buckets = 1 << 12;
 constexpr int most_digit_bits = 11;
 
-// A key is the row above the source, so the keys' order is that of the finished rows.
+// A key is the row within its bucket above the source, so keys sort into the finished rows.
+template <class Key>
 struct PlainArc {
   static constexpr bool weighted = false;
-  std::uint64_t key;
+  Key key;
 };
 
 struct WeightedArc {
@@ -32,6 +33,22 @@ struct WeightedArc {
 
 int bits_below(std::uint64_t count) { return count < 2 ? 0 : int(std::bit_width(count - 1)); }
 
+// Calls store(arc, slot(arc)) for each arc, a few at a time with all loads before the stores. A
+// processor that may not guess whether a store hits a later load would otherwise wait at each.
+template <class Arc, class Slot, class Store>
+void in_groups(std::span<Arc> arcs, Slot slot, Store store) {
+  constexpr std::size_t size = 6;
+  std::size_t first = 0;
+  for (; first + size <= arcs.size(); first += size) {
+    std::array<Arc, size> group;
+    std::array<std::uint64_t, size> slots;
+    for (std::size_t i = 0; i < size; ++i) group[i] = arcs[first + i];
+    for (std::size_t i = 0; i < size; ++i) slots[i] = slot(group[i]);
+    for (std::size_t i = 0; i < size; ++i) store(group[i], slots[i]);
+  }
+  for (const Arc& arc : arcs.subspan(first)) store(arc, slot(arc));
+}
+
 // Sorts by the keys' lowest `bits`. The result is in either `arcs` or `spare`.
 template <class Arc>
 std::span<Arc> radix_sort(std::span<Arc> arcs, std::span<Arc> spare, int bits) {
@@ -41,9 +58,10 @@ std::span<Arc> radix_sort(std::span<Arc> arcs, std::span<Arc> spare, int bits) {
     const int width = (bits - shift + passes - 1) / passes;
     const std::uint64_t mask = (1 << width) - 1;
     std::fill_n(next.begin(), mask + 1, 0);
-    for (const Arc& arc : arcs) ++next[arc.key >> shift & mask];
+    const auto take_slot = [&](Arc arc) { return next[arc.key >> shift & mask]++; };
+    in_groups(arcs, take_slot, [](Arc, std::uint64_t) {});
     std::exclusive_scan(next.begin(), next.begin() + mask + 1, next.begin(), std::uint64_t{0});
-    for (const Arc& arc : arcs) spare[next[arc.key >> shift & mask]++] = arc;
+    in_groups(arcs, take_slot, [&](Arc arc, std::uint64_t slot) { spare[slot] = arc; });
     std::swap(arcs, spare);
     shift += width;
   }
@@ -58,16 +76,18 @@ double total_weight(std::span<WeightedArc> repeats) {
   return total;
 }
 
-double total_weight(std::span<PlainArc> /*repeats*/) { return 1; }
+template <class Key>
+double total_weight(std::span<PlainArc<Key>> /*repeats*/) {
+  return 1;
+}
 
 template <class Arc>
 class RowBuilder {
  public:
-  RowBuilder(const EdgeList& list, Block held)
-      : held_(held), source_bits_(bits_below(list.agents)) {
-    const std::uint64_t buckets = std::min(2 * list.edges.size() / arcs_in_cache, most_buckets);
-    row_bits_ = bits_below(held.size() / (buckets + 1) + 1);
+  RowBuilder(EdgeList list, Block held, int row_bits)
+      : held_(held), source_bits_(bits_below(list.agents)), row_bits_(row_bits) {
     deal(list);
+    list = {};
   }
 
   Rows finish() {
@@ -76,10 +96,11 @@ class RowBuilder {
     if (Arc::weighted) reserve_big(rows.weights, arcs_.size());
     std::vector<Arc> spare;
     std::uint64_t start = 0;
-    for (const std::uint64_t end : ends_) {
+    for (std::uint64_t first_row = 0; const std::uint64_t end : ends_) {
       spare.resize(end - start);
       const auto bucket = std::span(arcs_).subspan(start, end - start);
-      append(radix_sort<Arc>(bucket, spare, source_bits_ + row_bits_), rows);
+      append(radix_sort<Arc>(bucket, spare, source_bits_ + row_bits_), first_row, rows);
+      first_row += std::uint64_t{1} << row_bits_;
       start = end;
     }
     // A row without sources ends where the one before it does.
@@ -102,20 +123,24 @@ class RowBuilder {
   }
 
   void deal(const EdgeList& list) {
-    ends_.assign((held_.size() >> row_bits_) + 1, 0);
+    // Copies, which the compiler can keep in registers while it stores arcs.
+    const int row_bits = row_bits_;
+    const int source_bits = source_bits_;
+    ends_.assign((held_.size() >> row_bits) + 1, 0);
     for_each_arc(list, held_,
-                 [&](std::uint64_t row, Agent, std::size_t) { ++ends_[row >> row_bits_]; });
+                 [&](std::uint64_t row, Agent, std::size_t) { ++ends_[row >> row_bits]; });
     arcs_ = big_zeros<Arc>(std::reduce(ends_.begin(), ends_.end()));
     std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), std::uint64_t{0});
     for_each_arc(list, held_,
                  [&](std::uint64_t row, Agent source, [[maybe_unused]] std::size_t edge) {
-                   Arc& arc = arcs_[ends_[row >> row_bits_]++];
-                   arc.key = row << source_bits_ | source;
+                   Arc& arc = arcs_[ends_[row >> row_bits]++];
+                   __builtin_prefetch(reinterpret_cast<const char*>(&arc) + 64, 1);
+                   arc.key = (row & ((std::uint64_t{1} << row_bits) - 1)) << source_bits | source;
                    if constexpr (Arc::weighted) arc.weight = list.weights[edge];
                  });
   }
 
-  void append(std::span<Arc> sorted, Rows& rows) const {
+  void append(std::span<Arc> sorted, std::uint64_t first_row, Rows& rows) const {
     const int source_bits = source_bits_;
     std::uint64_t kept = rows.sources.size();
     rows.sources.resize(kept + sorted.size());
@@ -123,8 +148,8 @@ class RowBuilder {
       const std::uint64_t key = sorted[first].key;
       while (++last < sorted.size() && sorted[last].key == key) continue;
       const double weight = total_weight(sorted.subspan(first, last - first));
-      const std::uint64_t row = key >> source_bits;
-      const Agent source = key - (row << source_bits);
+      const std::uint64_t row = first_row + (key >> source_bits);
+      const Agent source = key & ((std::uint64_t{1} << source_bits) - 1);
       if (source == held_.first + row) {
         rows.loops.resize(held_.size());
         rows.loops[row] = weight;
@@ -139,22 +164,23 @@ class RowBuilder {
 
   Block held_;
   int source_bits_;
-  int row_bits_ = 0;  // a bucket has 2^row_bits rows
+  int row_bits_;  // a bucket has 2^row_bits rows
   std::vector<Arc> arcs_;
   std::vector<std::uint64_t> ends_;  // of the buckets
 };
 
-template <class Arc>
-Rows build(EdgeList& list, Block held) {
-  RowBuilder<Arc> builder(list, held);
-  list = {};
-  return builder.finish();
-}
-
 }  // namespace
 
 Rows build_rows(EdgeList list, Block held) {
-  return list.weights.empty() ? build<PlainArc>(list, held) : build<WeightedArc>(list, held);
+  const std::uint64_t arcs = list.edges.size() * (list.directed ? 1 : 2);
+  const int row_bits =
+      bits_below(held.size() / (std::min(arcs / arcs_in_cache, most_buckets) + 1) + 1);
+  if (!list.weights.empty())
+    return RowBuilder<WeightedArc>(std::move(list), held, row_bits).finish();
+  if (row_bits + bits_below(list.agents) <= 32) {
+    return RowBuilder<PlainArc<std::uint32_t>>(std::move(list), held, row_bits).finish();
+  }
+  return RowBuilder<PlainArc<std::uint64_t>>(std::move(list), held, row_bits).finish();
 }
 
 Network build_network(EdgeList list, Block held) {

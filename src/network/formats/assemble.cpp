@@ -37,11 +37,15 @@ void add_opposite_edges(Listing& listing) {
 // Sends value(edge index, arc) to the rank that holds the target of each arc.
 template <class Value>
 auto deliver(const EdgeList& list, const Ranks& ranks, Value value) {
-  const auto for_each_arc = [&, agents = list.agents, size = ranks.size()](auto visit) {
+  // Block::owner without its division. The half keeps rounding away from the whole numbers.
+  const auto owner = [size = double(ranks.size()), scale = 1.0 / list.agents](Agent agent) {
+    return int(((agent + 1.0) * size - 0.5) * scale);
+  };
+  const auto for_each_arc = [&](auto visit) {
     for (std::size_t e = 0; const auto [source, target] : list.edges) {
-      visit(Block::owner(target, agents, size), value(e, Edge{source, target}));
+      visit(owner(target), value(e, Edge{source, target}));
       if (!list.directed && source != target) {
-        visit(Block::owner(source, agents, size), value(e, Edge{target, source}));
+        visit(owner(source), value(e, Edge{target, source}));
       }
       ++e;
     }

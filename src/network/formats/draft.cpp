@@ -142,7 +142,7 @@ Listing Draft::finish(Direction direction, std::string_view label) && {
     file_.fail(undeclared_[a],
                "this edge names " + excerpt(ids_.ids()[a]) + ", but no node has that id");
   }
-  listing_.unused = unused_.ids();
+  listing_.unused.assign(unused_.ids().begin(), unused_.ids().end());
   if (!options_.weight_column.empty() && listing_.weights.empty() && edges() > 0) {
     refuse_weight_name(file_, options_, listing_.unused);
   }

@@ -12,7 +12,6 @@
 #include "core/scan.hpp"
 #include "core/text.hpp"
 #include "network/formats/edge_layout.hpp"
-#include "network/formats/id_index.hpp"
 #include "network/formats/numbering.hpp"
 
 namespace credence {
@@ -58,7 +57,7 @@ class EdgeScanner {
       if (plain) rest = {scan_plain_rows(rest.data(), end), file_.end()};
       if (!take_record(rest, layout_.separator, row) || row.place >= end) return true;
       if (!named_ && layout_.separator == '\t') allow_spaces(row);
- if (!is_passed_over(row) && !read_row(row)) return false;
+      if (!is_passed_over(row) && !read_row(row)) return false;
       if (rest.data() > end) return false;
     }
   }
@@ -135,10 +134,13 @@ class EdgeScanner {
 
   // Between integers, a space here and there does for a tab.
   void allow_spaces(Record& row) const {
-    if (row.cell(0).find(' ') == std::string_view::npos && row.cell(1).find(' ') == std::string_view::npos) return;
+    if (row.cell(0).find(' ') == std::string_view::npos &&
+        row.cell(1).find(' ') == std::string_view::npos)
+      return;
     std::string_view text(row.place, file_.end());
     Record spaced;
-    if (take_record(text, blanks, spaced) && spaced.cells.size() == layout_.width) row = std::move(spaced);
+    if (take_record(text, blanks, spaced) && spaced.cells.size() == layout_.width)
+      row = std::move(spaced);
   }
 
   // A comment, or the header again where files were joined. Among names, "#a #b" is an edge.
@@ -151,13 +153,11 @@ class EdgeScanner {
 
   bool read_row(const Record& row) {
     check_shape(row);
-    const auto source = id_of(row, layout_.source, "L");
-    const auto target = id_of(row, layout_.target, "R");
-    if (!source || !target) return false;
+    const std::size_t edge = pairs_.size();
+    if (!add_ends(row.cells[layout_.source], row.cells[layout_.target], row.place)) return false;
     if (row.is_marked()) ++marked_rows_;
     if (const auto weight = weight_of(row)) {
-      listing_.set_weight(pairs_.size(),
-                          parse_weight(*weight, file_, row.place, layout_.decimal_comma));
+      listing_.set_weight(edge, parse_weight(*weight, file_, row.place, layout_.decimal_comma));
     }
     if (layout_.type) {
       const std::string_view type = row.cell(*layout_.type);
@@ -166,9 +166,9 @@ class EdgeScanner {
       }
       const bool directed = is_one_of(type, {"directed"});
       any_directed_ = any_directed_ || directed;
-      if (!directed) listing_.set_mutual(pairs_.size());
+      if (!directed) listing_.set_mutual(edge);
     }
-    pairs_.push_back({*source, *target});
+
     return true;
   }
 
@@ -188,13 +188,21 @@ class EdgeScanner {
                            cells, layout_.width));
   }
 
-  std::optional<std::int64_t> id_of(const Record& row, std::size_t column, const char* set) {
-    const std::string_view cell = row.cells[column];
-    if (!named_) return integer_name(cell);
-    const Agent known = names_.size();
-    const Agent id = layout_.two_sets ? names_.add(set + std::string(cell)) : names_.add(cell);
-    if (id == known) file_.check_text(row.place, cell);
-    return id;
+  bool add_ends(std::string_view source, std::string_view target, const char* place) {
+    if (!named_) {
+      const auto first = integer_name(source);
+      const auto second = integer_name(target);
+      if (first && second) pairs_.push_back({*first, *second});
+      return first && second;
+    }
+    file_.check_text(place, source);
+    file_.check_text(place, target);
+    if (layout_.two_sets) {
+      names_.add("L" + std::string(source), "R" + std::string(target), pairs_);
+    } else {
+      names_.add(source, target, pairs_);
+    }
+    return true;
   }
 
   std::optional<std::string_view> weight_of(const Record& row) const {
@@ -221,7 +229,7 @@ class EdgeScanner {
   }
 
   void name_agents() {
-    const std::vector<std::string>& names = names_.ids();
+    const auto names = names_.flush(pairs_);
     std::vector<Agent> numbers;
     listing_.names = order_names(names, numbers);
     listing_.agents = names.size();
@@ -229,9 +237,11 @@ class EdgeScanner {
     for (const auto& [source, target] : pairs_)
       listing_.edges.push_back({numbers[source], numbers[target]});
     const auto is_text = [](const std::string& name) { return !integer_name(name); };
-    if (std::size_t(std::ranges::count_if(names, is_text)) * 10 < names.size() && !listing_.names.are_integers()) {
+    if (std::size_t(std::ranges::count_if(names, is_text)) * 10 < names.size() &&
+        !listing_.names.are_integers()) {
       const auto odd = std::ranges::find_if(names, is_text);
-      if (odd != names.end()) listing_.remarks.push_back("ids read as text because of " + excerpt(*odd));
+      if (odd != names.end())
+        listing_.remarks.push_back("ids read as text because of " + excerpt(*odd));
     }
     if (!layout_.two_sets) return;
     listing_.remarks.emplace_back("the two sets of ids are named L1, L2, ... and R1, R2, ...");
@@ -246,7 +256,7 @@ class EdgeScanner {
   const FileOptions& options_;
   const EdgeLayout& layout_;
   bool named_;  // ids are any text, and `pairs_` holds their numbers in `names_`
-  NameIndex names_;
+  PairIndexer<std::string, std::string_view> names_;
   std::vector<IdPair> pairs_;
   Listing listing_;
   bool any_directed_ = false;

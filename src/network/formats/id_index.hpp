@@ -1,7 +1,8 @@
 // Numbers ids in the order in which they first appear.
 #pragma once
 
-#include <bit>
+#include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -15,22 +16,28 @@ template <class Id, class View = Id>
 class IdIndex {
  public:
   /// The number of the id, which is `size()` if it is new.
-  Agent add(View id) {
-    if (2 * ids_.size() >= slots_.size()) grow();
-    const std::uint32_t hash = hash_of(id);
-    Slot& slot = slots_[locate(id, hash)];
-    if (slot.hash == 0) {
-      slot = {hash, size()};
-      ids_.emplace_back(id);
+  Agent add(View id) { return add(id, hash_of(id)); }
+
+  /// The same for a few dozen ids, whose cache misses then overlap.
+  template <std::size_t room>
+  std::array<Agent, room> add(const std::array<Id, room>& batch, std::size_t count) {
+    std::array<std::uint32_t, room> hashes;
+    std::array<Agent, room> numbers{};
+    for (std::size_t i = 0; i < count; ++i) {
+      hashes[i] = hash_of(batch[i]);
+      __builtin_prefetch(&slots_[hashes[i] >> shift_]);
     }
-    return slot.number;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Id* likely = ids_.data() + slots_[hashes[std::min(i + 12, count - 1)] >> shift_].number;
+      __builtin_prefetch(likely);
+      __builtin_prefetch(reinterpret_cast<const char*>(likely) + sizeof(Id) * 5 / 4);
+      numbers[i] = add(batch[i], hashes[i]);
+    }
+    return numbers;
   }
 
-  /// Has the id's slot on its way to the cache.
-  void prefetch(View id) const { __builtin_prefetch(&slots_[hash_of(id) >> shift_]); }
-
   Agent size() const { return ids_.size(); }
-  const std::vector<Id>& ids() const { return ids_; }
+  std::span<const Id> ids() const { return ids_; }
 
  private:
   struct Slot {
@@ -42,6 +49,16 @@ class IdIndex {
     std::uint64_t hash = std::hash<View>()(id) * 0x9E3779B97F4A7C15;
     hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
     return hash >> 32 | 1;
+  }
+
+  Agent add(View id, std::uint32_t hash) {
+    if (2 * ids_.size() >= slots_.size()) grow();
+    Slot& slot = slots_[locate(id, hash)];
+    if (slot.hash == 0) {
+      slot = {hash, size()};
+      ids_.emplace_back(id);
+    }
+    return slot.number;
   }
 
   std::size_t locate(View id, std::uint32_t hash) const {
@@ -56,12 +73,13 @@ class IdIndex {
     BigVector<Slot> old(2 * slots_.size());
     old.swap(slots_);
     --shift_;
+
     for (const Slot& slot : old) {
       if (slot.hash != 0) slots_[locate(ids_[slot.number], slot.hash)] = slot;
     }
   }
 
-  std::vector<Id> ids_;
+  BigVector<Id> ids_;
   BigVector<Slot> slots_ = BigVector<Slot>(16);
   int shift_ = 28;  // a hash's upper bits choose its slot
 };

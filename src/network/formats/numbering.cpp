@@ -5,8 +5,6 @@
 #include <credence/errors.hpp>
 #include <limits>
 
-#include "network/formats/id_index.hpp"
-
 namespace credence {
 namespace {
 
@@ -103,20 +101,16 @@ std::vector<Agent> ask_numbers(std::vector<std::int64_t> ascending, const Ranks&
 }
 
 Numbering number_sparse(std::vector<IdPair>& pairs, const Ranks& ranks) {
-  constexpr std::size_t ahead = 8;
-  IdIndex<std::int64_t> index;
-  for (std::size_t e = 0; e < pairs.size(); ++e) {
-    if (e + ahead < pairs.size()) {
-      index.prefetch(pairs[e + ahead].source);
-      index.prefetch(pairs[e + ahead].target);
-    }
-    pairs[e] = {index.add(pairs[e].source), index.add(pairs[e].target)};
-  }
+  PairIndexer<std::int64_t> indexer;
+  std::vector<IdPair> indexed;
+  reserve_big(indexed, pairs.size());
+  for (const IdPair& pair : pairs) indexer.add(pair.source, pair.target, indexed);
+  pairs = std::vector<IdPair>();
   std::vector<Agent> numbers;
   Numbering result;
-  const auto answers = ask_numbers(order_integers(index.ids(), numbers), ranks, result);
+  const auto answers = ask_numbers(order_integers(indexer.flush(indexed), numbers), ranks, result);
   for (Agent& number : numbers) number = answers[number];
-  result.edges = translate(pairs, [&](std::int64_t seen) { return numbers[seen]; });
+  result.edges = translate(indexed, [&](std::int64_t seen) { return numbers[seen]; });
   return result;
 }
 

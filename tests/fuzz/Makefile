@@ -1,0 +1,38 @@
+# Fuzzes the file readers under AddressSanitizer and UndefinedBehaviorSanitizer. Needs clang.
+#
+#   make -C tests/fuzz -j10 SECONDS=600     every reader
+#   make -C tests/fuzz gml                  one of them
+#
+# Logs, the inputs found and any that fail go to build/fuzz.
+
+SECONDS = 600
+ROOT := $(abspath ../..)
+OUT := $(ROOT)/build/fuzz
+READERS := $(notdir $(wildcard seeds/*))
+
+SOURCES := tests/fuzz/readers.cpp src/parallel/ranks.cpp src/settings/setting.cpp src/settings/settings.cpp \
+  $(patsubst %,src/core/%.cpp,input_file records scan table text) \
+  $(patsubst %,src/network/%.cpp,agent_table build file names network) \
+  $(patsubst $(ROOT)/%,%,$(wildcard $(ROOT)/src/network/formats/*.cpp)) src/settings/toml.cpp
+OBJECTS := $(SOURCES:%.cpp=$(OUT)/%.o)
+
+CXX = clang++
+FLAGS = -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+
+.PHONY: all $(READERS)
+all: $(READERS)
+
+$(READERS): $(OUT)/readers
+	@mkdir -p $(OUT)/found/$@
+	CREDENCE_FUZZ=$@ $< -max_total_time=$(SECONDS) -max_len=1024 -timeout=60 -rss_limit_mb=1500 \
+	  -print_final_stats=1 -artifact_prefix=$(OUT)/$@- $(OUT)/found/$@ seeds/$@ 2> $(OUT)/$@.log
+
+$(OUT)/readers: $(OBJECTS)
+	$(CXX) $(FLAGS) $^ -o $@ $(shell pkg-config --libs fmt pugixml zlib ompi-c tomlplusplus)
+
+$(OUT)/%.o: $(ROOT)/%.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(FLAGS) -MMD -D_GLIBCXX_ASSERTIONS -DOMPI_SKIP_MPICXX -I$(ROOT)/src -I$(ROOT)/include \
+	  $(shell pkg-config --cflags ompi-c tomlplusplus) -c $< -o $@
+
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,402 @@
+// Network files and agent tables: what each way of writing one must be read as.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <credence/errors.hpp>
+#include <map>
+#include <random>
+
+#include "core/table.hpp"
+#include "network/file.hpp"
+#include "network/formats/writers.hpp"
+
+namespace credence {
+namespace {
+
+using testing::HasSubstr;
+
+NetworkFile read(const std::string& name, const std::string& text, FileOptions options = {},
+                 const Ranks& ranks = {}, bool in_parts = false) {
+  options.path = name;
+  return read_network(InputFile(name, text), options, ranks, in_parts);
+}
+
+// "a>b:2 b>c:1 d" for weighted arrows and an agent without edges; "a-b" for a plain edge.
+std::string show(const NetworkFile& file) {
+  std::vector<std::string> parts;
+  std::vector<bool> linked(file.network.agents());
+  Export{file.network, file.names, file.attributes}.for_each_edge(
+      [&](Agent a, Agent b, double weight) {
+        linked[a] = linked[b] = true;
+        parts.push_back(file.names.text(a) + (file.network.directed() ? ">" : "-") +
+                        file.names.text(b) +
+                        (file.network.weighted() ? fmt::format(":{}", weight) : ""));
+      });
+  for (Agent a = 0; a < linked.size(); ++a) {
+    if (!linked[a]) parts.push_back(file.names.text(a));
+  }
+  for (const AgentColumn& column : file.attributes) {
+    parts.push_back(fmt::format("{}={}", column.name, fmt::join(column.cells, "/")));
+  }
+  return fmt::to_string(fmt::join(parts, " "));
+}
+
+template <class Work>
+std::string refusal(Work work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+struct Case {
+  std::string name;
+  std::string text;
+  std::string expected;
+  FileOptions options;
+};
+
+void expect_read(const std::vector<Case>& cases) {
+  for (const Case& c : cases) {
+    std::string shown;
+    const std::string error = refusal([&] { shown = show(read(c.name, c.text, c.options)); });
+    EXPECT_EQ(shown, c.expected) << c.text << "\n" << error;
+  }
+}
+
+TEST(EdgeList, ReadsIdsAsNames) {
+  expect_read({
+      {"a", "10 9\n9 -3\n", "-3-9 9-10"},
+      {"a", "9223372036854775807 5\n5 -9223372036854775808",
+       "-9223372036854775808-5 5-9223372036854775807"},
+      {"a", "100000000000000000000 9\n9 10\n", "9-10 9-100000000000000000000"},
+      {"a", "007 7\n7 10\n", "007-7 7-10"},
+      {"a", "10 9\n9 x\n", "10-9 9-x"},
+      {"a", "1.0 2\n2.0 3.000000000000000000e+00\n", "1-2 2-3"},
+      {"a", "1.1 1.10\n", "1.1-1.10"},
+      {"a", "#cats #dogs\n# a comment\n#dogs C#\n", "#cats-#dogs #dogs-C#"},
+      {"a", "#comment here\n1 2 # why\n#3 4\n", "1-2"},
+      {"a", "a,1 b\nb c\n", "a,1-b b-c"},
+      {"a", "Doe, J\tZoë\nZoë\tNew York\n", "Doe, J-Zoë New York-Zoë"},
+      {"a.csv", "\"a,\"\"x\"\"\",\"b\nc\"\n", "a,\"x\"-b\nc"},
+      {"a", "% bip unweighted\n% 2 1 2\n1 1\n1 2 \n", "L1-R1 L1-R2 side=left/right/right"},
+  });
+}
+
+TEST(EdgeList, ReadsTablesAsTheyAreSaved) {
+  for (const char* text : {
+           "source,target,weight\na,b,0.5\nb,c,2\n",
+           "\xEF\xBB\xBFSource;Target;WEIGHT\ra;b;0,5\r;;\rb;c;2",
+           "Who talks to whom, 2020\n\nweight,to,from\r\n.5, b, a\r\n2, c, b\r\n",
+           ",source,target,weight\n0,a,b,0.5\n1,b,c,2\n",
+           "\"from\" \"to\" \"weight\"\n\"1\" \"a\" \"b\" 0.5\n\"2\" \"b\" \"c\" 2\n",
+           "sep=;\nfriend;foe;weight\na;b;0,5\nb;c;2\n",
+           "# source target weight\na b 0,5\nb c 2\n",
+           "source|target|weight\na|b|0.25\nsource|target|weight\nb|a|0.25\nb|c|2\na|c|0\n",
+           "a b {'weight': np.float64(0.5), 'tags': ['x', 'y']}\nb c {'note': \"it's, ok\", "
+           "'weight': 2}\n",
+       }) {
+    expect_read({{"a.txt", text, "a-b:0.5 b-c:2"}});
+  }
+  expect_read({
+      {"a",
+       std::string("\xFF\xFE"
+                   "1\0 \0"
+                   "2\0",
+                   8),
+       "1-2"},
+      {"a", "1\t2\n2 3\n3\t4\n4\t5\n", "1-2 2-3 3-4 4-5"},
+      {"a", "1 2 {}\n2 3 {'weight': 4}\n", "1-2:1 2-3:4"},
+      {"a", "i j\n1 2\n", "1-2"},
+      {"a", "gene1,gene2\nx,y\n", "x-y"},
+      {"a", "n1 n2\nn2 n3\n", "n1-n2 n2-n3"},
+      {"a", "owner,pet\nx,y\n", "x-y", {.header = true}},
+      {"a", "from to\nto be\n", "be-to from-to", {.header = false}},
+  });
+}
+
+TEST(EdgeList, FollowsTheRulesOfDirectionWeightsAndLoops) {
+  const std::string matrix = "from to weight\n1 1 0.5\n1 2 0.5\n2 1 0.25\n2 2 0.75\n";
+  expect_read({
+      {"a", "# Directed graph\n2 1\n", "2>1"},
+      {"a", "# Directed graph\n2 1\n", "1>2", {.reverse = true}},
+      {"a", "# Directed graph\n2 1\n1 2\n", "1-2", {.directed = false}},
+      {"a", "2 1\n", "2>1", {.directed = true}},
+      {"a", "Source,Target,Type\n1,2,Directed\n2,3,Undirected\n", "1>2 3>2 2>3"},
+      {"a", "% asym posweighted\n1 2 3 1999\n2 1 1e-8 2000\n", "2>1:1e-08 1>2:3"},
+      {"a", "1 2 7\n2 3 -8\n", "1-2 2-3"},
+      {"a", "1 2 7\n2 3 8\n2 1 2\n", "1-2:9 2-3:8", {.weight_column = "3"}},
+      {"a", "from,to,weight,Calls\n1,2,1,5\n2,3,2,6\n", "1-2:5 2-3:6", {.weight_column = "calls"}},
+      {"a", "from,to,weight\n1,2,-1\n2,3,2\n", "1-2 2-3", {.use_weights = false}},
+      {"a", "from,to,weight\n1,2,3\n2,3,3\n3,3,1\n4,5,0\n", "1-2 2-3 4 5"},
+      {"a", "from,to,weight\n1,2,3\n2,2,3\n", "1-2 2-2", {.keep_loops = true}},
+      {"a", "from,to,weight\n1,2,3\n2,2,1\n", "1-2:3 2-2:1", {.keep_loops = true}},
+      {"a",
+       matrix,
+       "1>1:0.5 2>1:0.5 2>2:0.75 1>2:0.25",
+       {.directed = true, .reverse = true, .keep_loops = true}},
+      {"a", "x y\n10 9\n9 8\n", "8-9 9-10", {.largest_component = true, .header = false}},
+  });
+  EXPECT_THAT(refusal([&] { read("a", matrix, {.directed = true, .keep_loops = true}); }),
+              HasSubstr("network.reverse = true"));
+  EXPECT_EQ(read("a", "src dst time\n1 2 5\n2 1 6\n3 3 7\n").note,
+            "a: 3 agents and 1 edge, undirected (assumed), unweighted; 1 loop dropped; 1 repeated "
+            "edge counted once; not used: 'time'");
+}
+
+TEST(Formats, ReadWhatTheirSpecificationsAllow) {
+  expect_read({
+      {"a.graphml",
+       R"(<g:graphml xmlns:g="x"><g:key id="w" for="edge" attr.name="Weight"><g:default>2</g:default></g:key>
+         <g:key id="k" for="node" attr.name="age"><g:default>1</g:default></g:key>
+         <g:graph edgedefault="undirected"><g:edge source="b" target="a&amp;"/><g:node id="b"><g:data key="k">5</g:data>
+         <g:graph edgedefault="directed"><g:node id="c"/><g:edge source="c" target="b"><g:data key="w">3</g:data></g:edge></g:graph>
+         </g:node><g:node id="a&amp;"/></g:graph></g:graphml>)",
+       "b>a&:2 a&>b:2 c>b:3 age=1/5/1"},
+      {"a.gexf",
+       R"(<gexf><graph defaultedgetype="directed"><attributes class="node"><attribute id="0" title="age">
+         <default>1</default></attribute></attributes><nodes><node id="1.0" label="B"><attvalues><attvalue for="0" value="5"/>
+         </attvalues></node><node id="0.0" label="A"/></nodes><edges><edge source="0.0" target="1.0"/>
+         <edge source="1.0" target="0.0" weight="2"/></edges></graph></gexf>)",
+       "1>0:2 0>1:1 age=1/5 label=A/B"},
+      {"a.gml",
+       "Creator \"x\" graph\n[ node [ id 1 label \"Z&ouml;&#235;\" graphics [ x 1 ] ] # c\n node [ "
+       "id 0 label \"\xE9\" ]"
+       " edge [ value 9 target 0 source 1 ] directed 1 ]",
+       "Zöë>é"},
+      {"a.gml", "graph [ node [ id 1 label \"x\" ] node [ id 2 label \"x\" ] ]", "1 2 label=x/x"},
+      {"a.gml", "graph [ node [ id 1 label \"x\" ] ]", "1 label=x", {.name_attribute = "id"}},
+      {"a.net",
+       "*vertices 4\n*Arcs :1 \"likes\"\n1 2 2 c Blue\n*Arcs\n*Edgeslist\n2 3\n*Arcs\n1 2\n",
+       "1>2:3 3>2:1 2>3:1 4"},
+      {"a.paj",
+       "*Network n\r*Vertices 2\r1 \"b c\"\r2 a\r*Matrix\r0 1\r0 0\r*Partition team.clu\r*Vertices "
+       "2\r7\r8\r",
+       "b c>a team=8/7"},
+      {"a.net", "*Vertices 3 1\n*Matrix\n2 3\n", "1-2:2 1-3:3"},
+      {"a.mtx", "%%MatrixMarket matrix coordinate pattern symmetric\n% c\n3 3 1\n2 1\n", "1-2 3"},
+      {"a.mtx",
+       "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n",
+       "2>1 1>2",
+       {.directed = true}},
+      {"a.mtx", "%%MatrixMarket matrix array real general\n2 2\n0\n.5\n2\n0\n", "2>1:0.5 1>2:2"},
+      {"a.mtx", "%%MatrixMarket matrix array integer symmetric\n3 3\n0\n4\n0\n0\n5\n0\n",
+       "1-2:4 2-3:5"},
+      {"a.graph", "% c\n4 2\n3\n\n1 4\n3\n\n", "1-3 3-4 2"},
+      {"a.graph", "3 2 011\n9 2 5\n8 1 5 3 6\n7 2 6\n", "1-2:5 2-3:6 weight=9/8/7"},
+      {"a.dot",
+       R"(/* c */ digraph G { rankdir=LR; edge [weight=2] a:n -> {"b" + "c" d} -> e [weight=1e-3]
+         subgraph s { node [age=4] f } a -> f; // c
+         })",
+       "a>bc:0.001 a>d:0.001 bc>e:0.001 d>e:0.001 a>f:2 age=////4"},
+      {"a.gv", "strict graph { 1--2 [weight=3]; 2--1 [weight=4]; 2--3 }", "1-2:4 2-3:1"},
+      {"a.g6", ">>graph6<<A_\nDQc\n", "0-2 0-4 1-3 3-4", {.index = 1}},
+      {"a.g6", ":Fa@x^\n", "0-1 0-2 1-2 5-6 3 4"},
+      {"a.g6", "&DI?AO?\n", "3>1 0>2 0>4 3>4"},
+  });
+}
+
+TEST(Formats, RefuseDamageWithItsLine) {
+  const std::string banner = "%%MatrixMarket matrix coordinate pattern general\n";
+  for (const Case& c : std::vector<Case>{
+           {"a", "1 2\r\n2 3\r4", "a:3: an edge needs a source and a target"},
+           {"a", "1 2\n2 3\n3 4 5 6\n", "a:3: this line has 4 cells"},
+           {"a", "from,to,weight\n1,2,1\n2,3,-1\n", "a:3: the weight '-1' is negative"},
+           {"a", "from,to,weight\n1,2,1\n2,3,\"1,234\"\n",
+            "a:3: the weight '1,234' is not a plain"},
+           {"a", "from,to,weight\n1,2,1\n2,3,\n", "a:3: the weight is missing"},
+           {"a", "from,to,calls\n1,2,1\n", "have only 'calls'", {.weight_column = "cals"}},
+           {"a.csv", "from,to\na,b\n\"c,d\n", "a.csv:3: a quote is not closed"},
+           {"a", "a b\nb \xE9\n", "a:2: this is not UTF-8"},
+           {"a", "# Nodes: 3 Edges: 2\n1 2\n", "a:1: this line promises 2 edges"},
+           {"a.csv", "0,1,0\n1,0,1\n0,1,0\n", "a.csv:1: this looks like an adjacency matrix"},
+           {"a", "# nothing\n", "without any agents"},
+           {"a", std::string("PK\3\4\0", 5), "a:1: this is not a text file"},
+           {"a.txt", "graph [\n node [ id 1 ]\n]\n", "a.txt:1: this looks like gml"},
+           {"a.txt", banner + "2 2 1\n1 2\n", "a.txt:1: this looks like matrix-market"},
+           {"a.gml", "1 2\n", "a.gml:1: expected a GML key"},
+           {"a.gml", "graph [\nnode [ id 1 ]\n", "a.gml:3: the file is cut off"},
+           {"a.gml", "graph [ node [ id 1 ]\nedge [ source 1 target 2 ] ]",
+            "a.gml:2: this edge names '2'"},
+           {"a.graphml", "<graphml><graph>\n<node id='a'/>\n<node id='a'/></graph></graphml>",
+            "a.graphml:3: the node 'a' is declared twice"},
+           {"a.gexf", "<gexf><graph>\n<nodes>", "a.gexf:2: the XML is cut off"},
+           {"a.mtx", banner + "2 2 9999999999999\n1 2\n",
+            "a.mtx:3: the file is cut off after 1 of"},
+           {"a.mtx", banner + "2 2 1\n1 3\n", "a.mtx:3: expected an agent's number from 1 to 2"},
+           {"a.mtx", banner + "2000000000 2000000000 1\n1 2\n",
+            "a.mtx:2: this declares more agents"},
+           {"a.net", "*Vertices 2000000000\n*Edges\n", "a.net:1: this declares more agents"},
+           {"a.net", "*Vertices 2\n1 a\n", "a.net:3: the file is cut off"},
+           {"a.graph", "3 1\n2\n3\n\n", "a.graph:3: the neighbours of agent 2"},
+           {"a.dot", "graph {\n a -> b }", "a.dot:2: a graph has edges written --"},
+           {"a.dot", "graph " + std::string(1000, '{'), "nested over 100 deep"},
+           {"a.g6", "A_\nDQ\n", "a.g6:2: the line is cut off"},
+           {"a.g6", "A_\n", "network.index is 1", {.index = 1}},
+       }) {
+    EXPECT_THAT(refusal([&] { read(c.name, c.text, c.options); }), HasSubstr(c.expected));
+  }
+}
+
+TEST(AgentTables, FindTheirHeaderAndNames) {
+  const Names names(std::vector<std::string>{"Ann", "Bo, Jr"});
+  const auto table = [&](const std::string& text) {
+    return read_agent_table(InputFile("t.csv", text), names);
+  };
+  for (const char* text : {
+           "who,alpha\nAnn,0.5\n\"Bo, Jr\",2\n",
+           "Priors\r\r;alpha;Name\r0;2;Bo, Jr\r;;\r1;0,5;Ann",
+           "\"\",\"who\",\"alpha\"\n\"1\",\"Ann\",0.5\n\"2\",\"Bo, Jr\",2\n",
+           "\"alpha\"\n\"Ann\" 0.5\n\"Bo, Jr\" 2\n",
+       }) {
+    const AgentTable columns = table(text);
+    ASSERT_EQ(columns.size(), 1) << text;
+    EXPECT_EQ(columns[0].name, "alpha");
+    EXPECT_EQ(columns[0].number(0, Range::any(), names), 0.5);
+    EXPECT_TRUE(columns[0].equals(1, Setting{.value = std::int64_t{2}}));
+  }
+  EXPECT_THAT(refusal([&] { table("name,alpha\nAn,1\n"); }),
+              HasSubstr("t.csv:2: the network has no agent 'An'"));
+  EXPECT_THAT(refusal([&] { table("name,alpha\nAnn,1\nAnn,2\n"); }),
+              HasSubstr("t.csv:3: agent 'Ann' has a row on line 2"));
+  EXPECT_THAT(refusal([&] { table("Ann,1\n"); }), HasSubstr("t.csv:1: the table needs a header"));
+  EXPECT_THAT(refusal([&] { table("name,alpha\nAnn,1,5\n"); }),
+              HasSubstr("t.csv:2: this row has 3 cells"));
+  EXPECT_THAT(
+      refusal([&] { table("name,alpha\nAnn,-1\n")[0].number(0, Range::positive(), names); }),
+      HasSubstr("t.csv:2: alpha of agent 'Ann' must be"));
+}
+
+EdgeList random_edges(std::mt19937_64& random, Agent agents, std::size_t count) {
+  EdgeList list{agents, random() % 2 == 0};
+  const bool weighted = random() % 2 == 0;
+  for (std::size_t e = 0; e < count; ++e) {
+    list.edges.push_back({Agent(random() % agents), Agent(random() % (random() % agents + 1))});
+    if (weighted) list.weights.push_back(double(random() % 64 + 1) / 8);
+  }
+  return list;
+}
+
+using Arcs = std::map<std::pair<Agent, Agent>, double>;
+
+Arcs arcs_of(const Network& network, Block block) {
+  Arcs arcs;
+  for (Agent agent = block.first; agent < block.last; ++agent) {
+    EXPECT_TRUE(std::ranges::is_sorted(network.sources(agent)));
+    if (network.loop(agent) > 0) arcs[{agent, agent}] = network.loop(agent);
+    for (std::size_t i = 0; i < network.degree(agent); ++i) {
+      arcs[{agent, network.sources(agent)[i]}] +=
+          network.weighted() ? network.weights(agent)[i] : 1;
+    }
+  }
+  return arcs;
+}
+
+TEST(BuildNetwork, AgreesWithAMap) {
+  std::mt19937_64 random(1);
+  for (const auto& [agents, count] : {std::pair{1, 3},
+                                      {2, 0},
+                                      {7, 40},
+                                      {300, 900},
+                                      {64, 40'000},
+                                      {9'000, 40'000},
+                                      {300'000, 500}}) {
+    for (int trial = 0; trial < 4; ++trial) {
+      const EdgeList list = random_edges(random, agents, count);
+      const Block held = Block::share(agents, trial / 2, trial + 1);
+      Arcs expected;
+      for (std::size_t e = 0; e < list.edges.size(); ++e) {
+        const auto [a, b] = list.edges[e];
+        for (const auto& arc : list.directed ? std::set{std::pair(b, a)}
+                                             : std::set{std::pair(b, a), std::pair(a, b)}) {
+          if (held.contains(arc.first))
+            expected[arc] = list.weights.empty() ? 1 : expected[arc] + list.weights[e];
+        }
+      }
+      EXPECT_TRUE(arcs_of(build_network(list, held), held) == expected) << agents << " " << trial;
+    }
+  }
+}
+
+TEST(Writers, RoundTripAwkwardNames) {
+  const std::vector<std::string> pieces{"a",  "7",  "0",    " ",      ",", ";", "\t", "\n",
+                                        "\"", "'",  "#",    "%",      "=", "-", "é",  "&amp;",
+                                        "<",  "{'", "from", "Target", "|", ".", "\\"};
+  std::mt19937_64 random(2);
+  for (int trial = 0; trial < 500; ++trial) {
+    std::set<std::string> distinct;
+    for (const std::size_t count = 2 + random() % 5; distinct.size() < count;) {
+      std::string name;
+      for (std::size_t length = 1 + random() % 3; length > 0; --length)
+        name += pieces[random() % pieces.size()];
+      distinct.insert(name);
+    }
+    std::vector<Agent> numbers;
+    const Names names = order_names(std::vector(distinct.begin(), distinct.end()), numbers);
+    EdgeList list = random_edges(random, distinct.size(), 2 + random() % 12);
+    list.edges[0] = {0, 1};
+    if (!list.weights.empty()) list.weights[0] = 100.1;
+    const NetworkFile original{build_network(list), names};
+    const Arcs arcs = arcs_of(original.network, original.network.held());
+    if (arcs.size() < 3) continue;  // the one weight would be dropped
+    for (const auto& [name, write] : {std::pair{"a.txt", &write_edge_list},
+                                      {"a.csv", &write_csv},
+                                      {"a.tsv", &write_tsv},
+                                      {"a.graphml", &write_graphml},
+                                      {"a.gml", &write_gml}}) {
+      std::string text;
+      const std::string lost =
+          write({original.network, names, {}, [&](std::string_view part) { text += part; }});
+      if (lost.empty()) {
+        expect_read({{name, text, show(original), {.reverse = false, .keep_loops = true}}});
+      } else {
+        EXPECT_THAT(lost, HasSubstr("without edges"));
+      }
+    }
+  }
+}
+
+// Meant for several ranks as well: tests/test_network_files.py starts it under mpirun.
+TEST(EdgeListInParts, IsTheSameOnAnyRanks) {
+  const Ranks world = Ranks::world();
+  std::mt19937_64 random(3);
+  for (int trial = 0; trial < 60; ++trial) {
+    const bool large = trial < 4;  // enough for the ranks to divide a file that all keep whole
+    const EdgeList list =
+        random_edges(random, large ? 5000 : 1 + random() % 40, large ? 40'000 : 1 + random() % 90);
+    const std::int64_t spacing = std::array<std::int64_t, 3>{1, -3, 1'000'000'007}[trial % 3];
+    const char* line_end = std::array{"\n", "\r\n", "\r", "\n\n"}[random() % 4];
+    std::string text =
+        std::string(list.weights.empty() ? "from,to,note" : "from,to,weight") + line_end;
+    for (std::size_t e = 0; e < list.edges.size(); ++e) {
+      const std::string third = !list.weights.empty() ? fmt::to_string(list.weights[e] / 3)
+                                : trial % 7 == 6      ? "\"x\n5,6\ny\""
+                                                      : "0";
+      text += fmt::format("{},{},{}{}", list.edges[e].source * spacing,
+                          list.edges[e].target * spacing, third, line_end);
+    }
+    const FileOptions options{.directed = list.directed, .keep_loops = trial % 4 < 2};
+    const NetworkFile alone = read("a.csv", text, options);
+    for (const bool in_parts : {false, true}) {
+      const NetworkFile file = read("a.csv", text, options, world, in_parts);
+      const Block held = file.network.held();
+      EXPECT_TRUE(in_parts ? trial % 7 == 6 || held == Block::share(alone.network.agents(), world)
+                           : file.network.is_whole());
+      EXPECT_EQ(file.note, alone.note);
+      EXPECT_EQ(file.network.weighted(), alone.network.weighted());
+      EXPECT_TRUE(arcs_of(file.network, held) == arcs_of(alone.network, held)) << trial;
+      for (Agent a = held.first; a < held.last; ++a)
+        EXPECT_EQ(file.names.text(a), alone.names.text(a));
+      EXPECT_TRUE(world.any(!file.names.is_elsewhere("123456")));
+    }
+    const std::string damaged = text + "1,2,3,4\n" + text + "5\n";
+    const std::string error = refusal([&] { read("a.csv", damaged, options); });
+    EXPECT_THAT(error, HasSubstr("4 cells"));
+    EXPECT_EQ(refusal([&] { read("a.csv", damaged, options, world, true); }), error);
+  }
+}
+
+}  // namespace
+}  // namespace credence
