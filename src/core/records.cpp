@@ -104,15 +104,6 @@ double doubt(const Sample& sample, const InputFile& file) {
   return fits == 0 ? 1 : double(misses) / double(fits + misses);
 }
 
-bool shows_decimal_comma(const Sample& sample) {
-  return std::ranges::any_of(sample.records, [&](const Record& record) {
-    return std::ranges::any_of(record.cells, [&](std::string_view cell) {
-      return cell.find(',') != std::string_view::npos &&
-             parse_number(cell, sample.separator == ';');
-    });
-  });
-}
-
 }  // namespace
 
 bool is_guarded_formula(std::string_view cell) {
@@ -159,8 +150,24 @@ Sample sample_records(const InputFile& file) {
     least = score;
     best = std::move(sample);
   }
-  best.decimal_comma = shows_decimal_comma(best);
   return best;
+}
+
+bool shows_decimal_comma(std::span<const Record> records, std::size_t column, char separator) {
+  return std::ranges::any_of(records, [&](const Record& record) {
+    const std::string_view cell = record.cell(column);
+    return cell.find(',') != std::string_view::npos && parse_number(cell, separator == ';');
+  });
+}
+
+bool lacks_index_name(const Record& header, std::span<const Record> rows, char separator) {
+  std::int64_t number = 0;
+  const auto counts_on = [&](const Record& row) { return parse_integer(row.cell(0)) == ++number; };
+  const auto is_quoted = [](const Record& row) { return *row.place == '"'; };
+  return header.cells.size() + 1 == usual_width(rows) &&
+         (is_quoted(header) ? std::ranges::all_of(rows, is_quoted)
+                            : header.cells.size() > 1 && separator != ',' &&
+                                  std::ranges::all_of(rows, counts_on));
 }
 
 std::size_t usual_width(std::span<const Record> records) {

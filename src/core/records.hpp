@@ -36,14 +36,20 @@ bool take_record(std::string_view& text, char separator, Record& record);
 /// formula. A quoted cell is read without it.
 bool is_guarded_formula(std::string_view cell);
 
-/// The beginning of a file, and the way of writing that it shows.
+/// The beginning of a file, split by the separator that suits it best.
 struct Sample {
   char separator = blanks;
-  bool decimal_comma = false;
+
   std::vector<Record> records;
 };
 
 Sample sample_records(const InputFile& file);
+
+/// Whether a number in the column shows that 1,234 there is less than 2.
+bool shows_decimal_comma(std::span<const Record> records, std::size_t column, char separator);
+
+/// Whether the rows start with R's row names, whose column write.table leaves out of the header.
+bool lacks_index_name(const Record& header, std::span<const Record> rows, char separator);
 
 /// The most common number of cells; of several, the largest.
 std::size_t usual_width(std::span<const Record> records);

@@ -11,17 +11,16 @@
 namespace credence {
 namespace {
 
-const Record& find_header(const std::vector<Record>& records,
-                          std::initializer_list<std::string_view> expected) {
+const Record& find_header(const Sample& sample, std::initializer_list<std::string_view> expected) {
+  const std::vector<Record>& records = sample.records;
   const auto has_number = [](const Record& record) {
     return std::ranges::any_of(record.cells, [](auto cell) { return !!parse_number(cell); });
   };
   const std::size_t width = usual_width(records);
   const auto is_wide = [&](const Record& record) {
-    // R's write.table leaves the index column out of its header.
     return record.cells.size() >= width ||
-           (record.cells.size() + 1 == width && *record.place == '"' &&
-            (width > 2 || records.size() < 2 || has_number(records[1])));
+           lacks_index_name(record, {&record + 1, records.data() + records.size()},
+                            sample.separator);
   };
   const auto is_expected = [&](std::string_view cell) { return is_one_of(cell, expected); };
   for (const Record& record : std::span(records).first(std::min<std::size_t>(records.size(), 10))) {
@@ -42,10 +41,7 @@ void check_header(Table& table) {
   const auto is_wider = [&](const Table::Row& row) {
     return row.cells.size() > table.header.size();
   };
-  if (!table.rows.empty() && !table.header[0].empty() &&
-      std::ranges::all_of(table.rows, is_wider)) {
-    table.header.emplace(table.header.begin());
-  }
+
   if (const auto row = std::ranges::find_if(table.rows, is_wider); row != table.rows.end()) {
     table.fail(row->line,
                fmt::format("this row has {} cells, but the header on line {} has {}: put "
@@ -99,11 +95,15 @@ Table read_table(const InputFile& file, std::initializer_list<std::string_view> 
   const Sample sample = sample_records(file);
   if (sample.records.empty())
     file.fail(file.end(), "the file is empty: it needs a header and rows");
-  const Record& header = find_header(sample.records, expected);
+  const Record& header = find_header(sample, expected);
   Table table{.file = file.name(),
               .header_line = file.line_of(header.place),
-              .header = checked_cells(header, file),
-              .decimal_comma = sample.decimal_comma};
+              .header = checked_cells(header, file)};
+  const auto below = std::span(sample.records).subspan(&header - sample.records.data() + 1);
+  if (lacks_index_name(header, below, sample.separator)) table.header.emplace(table.header.begin());
+  for (std::size_t column = 0; column < table.header.size() && !table.decimal_comma; ++column) {
+    table.decimal_comma = shows_decimal_comma(below, column, sample.separator);
+  }
   std::string_view rest(header.place, file.end());
   for (Record record; take_record(rest, sample.separator, record);) {
     if (record.cells == header.cells) continue;

@@ -73,6 +73,8 @@ std::optional<Heading> above_integers(Records rows, std::size_t width) {
       !std::ranges::all_of(rows.subspan(first), has_integer_ends)) {
     return std::nullopt;
   }
+  const auto could_be_edge = [&](const Record& row) { return row.cells.size() == width; };
+  if (std::ranges::count_if(rows.first(first - 1), could_be_edge) > 1) return std::nullopt;
   const Record& last = rows[first - 1];
   const std::size_t cells = last.cells.size();
   if (cells > 1 && (cells == width || (cells + 1 == width && *last.place == '"'))) {

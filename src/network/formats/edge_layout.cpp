@@ -59,14 +59,6 @@ std::string_view read_comments(std::string_view text, EdgeLayout& layout) {
   return comment;
 }
 
-// R's write.table has row names, and no name for their column.
-bool lacks_index_name(const Record& header, Records rows) {
-  std::int64_t number = 0;
-  const auto counts_on = [&](const Record& row) { return parse_integer(row.cell(0)) == ++number; };
-  return header.cells.size() + 1 == usual_width(rows) &&
-         (*header.place == '"' || std::ranges::all_of(rows, counts_on));
-}
-
 void find_columns(Records rows, EdgeLayout& layout) {
   const std::vector<std::string_view> header(layout.header.begin(), layout.header.end());
   std::vector<std::size_t> others;
@@ -137,7 +129,7 @@ void refuse_matrix(Records rows, const InputFile& file, const EdgeLayout& layout
   bool hollow = true;
   for (std::size_t r = 0; r < rows.size(); ++r) {
     for (std::size_t c = 0; c < size; ++c) {
-      const auto value = parse_number(rows[r].cell(labels + c), layout.decimal_comma);
+      const auto value = parse_number(rows[r].cell(labels + c));
       if (!value) return;
       shares = shares && *value >= 0 && *value <= 1;
       hollow = hollow && (r != c || *value == 0);
@@ -181,7 +173,7 @@ bool take_entry(std::string_view& dictionary, std::string_view& key, std::string
 
 EdgeLayout find_layout(const InputFile& file, const FileOptions& options) {
   Sample sample = sample_records(file);
-  EdgeLayout layout{sample.separator, sample.decimal_comma, file.text()};
+  EdgeLayout layout{.separator = sample.separator, .body = file.text()};
   std::string_view comment = read_comments(file.text(), layout);
   if (!std::ranges::all_of(sample.records, &Record::is_marked)) {
     std::erase_if(sample.records, std::mem_fn(&Record::is_marked));
@@ -191,8 +183,10 @@ EdgeLayout find_layout(const InputFile& file, const FileOptions& options) {
       options.header != false && take_record(comment, layout.separator, header) &&
       header.cells.size() == usual_width(sample.records) && named_ends(header.cells);
   // Below a header in a comment, a row of names is an edge, whatever the names are.
-  const bool headless = layout.konect || (commented && !options.header &&
-                                          !integer_name(sample.records.back().cell(0)));
+  const bool headless =
+      layout.konect ||
+      (commented && !options.header &&
+       !(named_ends(sample.records[0].cells) && integer_name(sample.records.back().cell(0))));
   const Heading heading =
       headless ? Heading() : find_heading(sample.records, options.header, sample.separator);
   const Records rows = Records(sample.records).subspan(heading.skipped);
@@ -210,11 +204,15 @@ EdgeLayout find_layout(const InputFile& file, const FileOptions& options) {
     header.cells.clear();
   }
 
-  if (heading.has_header && lacks_index_name(header, rows)) layout.header.emplace_back();
+  if (heading.has_header && lacks_index_name(header, rows, layout.separator))
+    layout.header.emplace_back();
   layout.header.insert(layout.header.end(), header.cells.begin(), header.cells.end());
   layout.width = std::max(layout.width, layout.header.size());
+  if (heading.has_header) layout.header_row.assign(header.cells.begin(), header.cells.end());
   find_columns(rows, layout);
   find_weights(rows, file, options, layout);
+  layout.decimal_comma =
+      layout.weight && shows_decimal_comma(rows, *layout.weight, layout.separator);
   if (!options.header && !layout.konect && !named_ends(header.cells)) {
     refuse_matrix(rows, file, layout);
     if (heading.has_header) {

@@ -9,9 +9,10 @@ namespace credence {
 struct EdgeLayout {
   char separator = blanks;
   bool decimal_comma = false;
-  std::string_view body;            // the text below any title and header
-  std::vector<std::string> header;  // empty if there is none
-  std::size_t width = 2;            // cells in a row
+  std::string_view body;                // the text below any title and header
+  std::vector<std::string> header;      // empty if there is none
+  std::vector<std::string> header_row;  // as it stands in the file, unless that is in a comment
+  std::size_t width = 2;                // cells in a row
   std::size_t source = 0;
   std::size_t target = 1;
   std::optional<std::size_t> weight;

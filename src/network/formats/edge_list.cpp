@@ -146,7 +146,7 @@ class EdgeScanner {
   // A comment, or the header again where files were joined. Among names, "#a #b" is an edge.
   bool is_passed_over(const Record& row) const {
     if (!row.is_marked())
-      return !layout_.header.empty() && std::ranges::equal(row.cells, layout_.header);
+      return !row.bad_quotes && std::ranges::equal(row.cells, layout_.header_row);
     return !named_ || layout_.konect || row.bad_quotes ||
            (layout_.separator == blanks ? row.cells.size() != layout_.width : row.cells.size() < 2);
   }
