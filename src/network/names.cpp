@@ -85,7 +85,7 @@ std::optional<std::int64_t> integer_name(std::string_view name) {
   if (rest.empty()) return parse_integer(name);
   if (rest == ".0" || rest == ".000000") return parse_integer(name.substr(0, name.find('.')));
   // As NumPy writes every number, and R writes 100000.
-  const auto value = rest.find("e+") == std::string_view::npos ? std::nullopt : parse_number(name);
+  const auto value = rest.find('+') == std::string_view::npos ? std::nullopt : parse_number(name);
   if (!value || std::abs(*value) > 0x1p53 || *value != std::trunc(*value)) return std::nullopt;
   return static_cast<std::int64_t>(*value);
 }

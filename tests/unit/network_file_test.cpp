@@ -146,6 +146,12 @@ TEST(EdgeList, FollowsTheRulesOfDirectionWeightsAndLoops) {
             "edge counted once; not used: 'time'");
 }
 
+TEST(EdgeList, PointsOutLikelySlips) {
+  EXPECT_THAT(read("a", "Ann Bo\nBo ann.\n").note, HasSubstr("'Ann' and 'ann.' look alike"));
+  EXPECT_THAT(read("a", "Zo\u00EB Zoe\u0308\n").note, HasSubstr("look alike"));
+  EXPECT_THAT(read("a", "1 2\n3 4\n5 6O\n").note, HasSubstr("as text because of '6O'"));
+}
+
 TEST(Formats, ReadWhatTheirSpecificationsAllow) {
   expect_read({
       {"a.graphml",
@@ -212,6 +218,8 @@ TEST(Formats, RefuseDamageWithItsLine) {
            {"a", "a b\nb \xE9\n", "a:2: this is not UTF-8"},
            {"a", "# Nodes: 3 Edges: 2\n1 2\n", "a:1: this line promises 2 edges"},
            {"a.csv", "0,1,0\n1,0,1\n0,1,0\n", "a.csv:1: this looks like an adjacency matrix"},
+           {"a.csv", ",2\n2,3\n", "a.csv:1: an edge needs a source"},
+           {"a.csv", "1,2\n#N/A,3\n", "a.csv:2: '#N/A' is a spreadsheet's error"},
            {"a", "# nothing\n", "without any agents"},
            {"a", std::string("PK\3\4\0", 5), "a:1: this is not a text file"},
            {"a.txt", "graph [\n node [ id 1 ]\n]\n", "a.txt:1: this looks like gml"},

@@ -50,7 +50,9 @@ bool is_numbered_pair(const Record& row, Records below) {
 }
 
 bool looks_like_header(const Record& row, Records below) {
-  if (row.cell(0).empty() || is_numbered_pair(row, below)) return true;
+  const bool indexed = row.cell(0).empty() && row.cells.size() > 2 &&
+                       (!parse_number(row.cell(1)) || (row.cell(1) == "0" && row.cell(2) == "1"));
+  if (indexed || is_numbered_pair(row, below)) return true;
   const auto is_number = [](std::string_view cell) {
     return parse_number(cell) || parse_number(cell, true);
   };

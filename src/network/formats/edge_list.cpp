@@ -57,6 +57,7 @@ class EdgeScanner {
       if (plain) rest = {scan_plain_rows(rest.data(), end), file_.end()};
       if (!take_record(rest, layout_.separator, row) || row.place >= end) return true;
       if (!named_ && layout_.separator == '\t') allow_spaces(row);
+      refuse_spreadsheet_errors(row);
       if (!is_passed_over(row) && !read_row(row)) return false;
       if (rest.data() > end) return false;
     }
@@ -141,6 +142,17 @@ class EdgeScanner {
     Record spaced;
     if (take_record(text, blanks, spaced) && spaced.cells.size() == layout_.width)
       row = std::move(spaced);
+  }
+
+  // They would pass for a comment or a name.
+  void refuse_spreadsheet_errors(const Record& row) const {
+    for (const std::string_view id : {row.cell(layout_.source), row.cell(layout_.target)}) {
+      if (id.starts_with('#') &&
+          is_one_of(id, {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"})) {
+        file_.fail(row.place,
+                   excerpt(id) + " is a spreadsheet's error: put the agent's name there");
+      }
+    }
   }
 
   // A comment, or the header again where files were joined. Among names, "#a #b" is an edge.
@@ -236,13 +248,7 @@ class EdgeScanner {
     reserve_big(listing_.edges, pairs_.size());
     for (const auto& [source, target] : pairs_)
       listing_.edges.push_back({numbers[source], numbers[target]});
-    const auto is_text = [](const std::string& name) { return !integer_name(name); };
-    if (std::size_t(std::ranges::count_if(names, is_text)) * 10 < names.size() &&
-        !listing_.names.are_integers()) {
-      const auto odd = std::ranges::find_if(names, is_text);
-      if (odd != names.end())
-        listing_.remarks.push_back("ids read as text because of " + excerpt(*odd));
-    }
+    remark_on_slips(names, listing_.remarks);
     if (!layout_.two_sets) return;
     listing_.remarks.emplace_back("the two sets of ids are named L1, L2, ... and R1, R2, ...");
     AgentColumn side{

@@ -8,12 +8,32 @@
 
 #include "core/scan.hpp"
 #include "core/text.hpp"
+#include "network/formats/id_index.hpp"
 
 namespace credence {
 namespace {
 
 // No sum of such weights overflows.
 constexpr double largest_weight = 1e100;
+
+// Larger networks are not typed by hand.
+constexpr std::size_t most_typed_names = 50'000;
+
+// Without capitals, spaces or a final stop. All accented Latin letters are one, however encoded.
+std::string plain_spelling(std::string_view name) {
+  if (name.ends_with('.')) name.remove_suffix(1);
+  std::string plain;
+  while (!name.empty()) {
+    char32_t letter = take_letter(name);
+    if (letter > 0xFF00 && letter < 0xFF5F) letter -= 0xFEE0;  // full-width ASCII
+    if (letter >= 0x300 && letter < 0x370 && !plain.empty()) {
+      plain.back() = '?';
+    } else if (letter != ' ' && letter != 0xA0) {
+      append_utf8(plain, letter >= 0xC0 && letter < 0x250 ? '?' : letter);
+    }
+  }
+  return lower(plain);
+}
 
 template <class T>
 std::vector<T> select(std::vector<T>& values, const std::vector<Agent>& chosen) {
@@ -84,6 +104,23 @@ std::string list_names(const std::vector<std::string>& names) {
     list += (i == 0 ? "" : ", ") + (names[i].starts_with("column ") ? names[i] : excerpt(names[i]));
   }
   return names.size() > most ? fmt::format("{} and {} more", list, names.size() - most) : list;
+}
+
+void remark_on_slips(std::span<const std::string> names, std::vector<std::string>& remarks) {
+  const auto is_text = [](const std::string& name) { return !parse_integer(name); };
+  const std::size_t texts = std::ranges::count_if(names, is_text);
+  if (texts > 0 && texts * 4 < names.size()) {
+    remarks.push_back("ids read as text because of " +
+                      excerpt(*std::ranges::find_if(names, is_text)));
+  }
+  NameIndex seen;
+  for (std::size_t i = 0; i < std::min(names.size(), most_typed_names); ++i) {
+    const Agent twin = seen.add(plain_spelling(names[i]));
+    if (twin == i) continue;
+    remarks.push_back(fmt::format("{} and {} look alike but are two agents", excerpt(names[twin]),
+                                  excerpt(names[i])));
+    return;
+  }
 }
 
 void keep_largest_component(Listing& listing) {

@@ -75,6 +75,9 @@ double parse_weight(std::string_view text, const InputFile& file, const char* pl
 /// "a, b, c", cut short if there are many.
 std::string list_names(const std::vector<std::string>& names);
 
+/// Points out names that may be slips, where no list of nodes would catch them.
+void remark_on_slips(std::span<const std::string> names, std::vector<std::string>& remarks);
+
 /// Collective over `listing.readers`. With `in_parts` each keeps only its share of the rows.
 NetworkFile assemble(Listing listing, const FileOptions& options, bool in_parts);
 
