@@ -24,7 +24,8 @@ add_library(credence_internals INTERFACE)
 target_include_directories(credence_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(credence_internals SYSTEM INTERFACE
   ${RANDOM123_INCLUDE} ${SPECTRA_INCLUDE} ${METIS_INCLUDE} ${HDF5_INCLUDE_DIRS})
-target_compile_definitions(credence_internals INTERFACE CREDENCE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(credence_internals INTERFACE
+  CREDENCE_VERSION="${PROJECT_VERSION}" HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_link_libraries(credence_internals INTERFACE
   ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${METIS_LIBRARY} Boost::graph Boost::iostreams ZLIB::ZLIB
   fmt::fmt hwy::hwy tomlplusplus::tomlplusplus CLI11::CLI11 pugixml::pugixml

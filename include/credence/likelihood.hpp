@@ -29,12 +29,18 @@ struct Likelihood {
     return kind == Kind::coin ? "beta" : kind == Kind::poisson ? "gamma" : "normal";
   }
 
-  /// Of one experiment, whose `size` is its flips, exposure or samples.
+  /// Of experiments with this `size` (flips, exposure or samples) and this `total` (heads, events,
+  /// or the sum of the samples).
+  Pair evidence_of_total(double total, double size) const {
+    if (kind == Kind::coin) return {total, size - total};
+    if (kind == Kind::poisson) return {total, size};
+    const double precision = 1 / (sd * sd);
+    return {total * precision, size * precision};
+  }
+
+  /// Of one observation as users see it, which for `normal` is the mean of the samples.
   Pair evidence(double observed, double size) const {
-    if (kind == Kind::coin) return {observed, size - observed};
-    if (kind == Kind::poisson) return {observed, size};
-    const double precision = size * (1 / (sd * sd));
-    return {observed * precision, precision};
+    return evidence_of_total(kind == Kind::normal ? observed * size : observed, size);
   }
 
   /// What each statistic adds to the log-likelihood of `hypothesis`, up to terms that all

@@ -112,6 +112,8 @@ class Settings {
   /// line or a sweep displaces one from the file.
   const Setting* one_of(const std::vector<std::string>& keys);
 
+  /// As `find`, but it does not count as asking.
+  const Setting* peek(const std::string& key) const;
   /// The given keys that start with `prefix`, in the order written. Does not count as asking.
   std::vector<const Setting*> under(std::string_view prefix) const;
   /// The keys asked for so far. Each has its default, or null if it has none or was given.
@@ -119,8 +121,6 @@ class Settings {
   const std::string& file_name() const { return file_name_; }
 
  private:
-  const Setting* given(const std::string& key) const;
-
   std::string file_name_;
   std::vector<std::shared_ptr<const Setting>> given_;
   std::map<std::string, std::shared_ptr<const Setting>> asked_;

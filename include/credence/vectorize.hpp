@@ -60,4 +60,17 @@ void vectorize(std::size_t count, const Body& body) {
   });
 }
 
+/// As `vectorize`, and says whether any call returned true.
+template <class Body>
+bool vectorize_any(std::size_t count, const Body& body) {
+  std::size_t found = 0;
+  dispatch([count, body, result = &found] {
+    std::size_t any = 0;
+    CREDENCE_INDEPENDENT
+    for (std::size_t i = 0; i < count; ++i) any |= body(i) ? ~std::size_t{0} : 0;
+    *result = any;
+  });
+  return found != 0;
+}
+
 }  // namespace credence

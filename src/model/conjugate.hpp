@@ -10,6 +10,7 @@ inline constexpr Range parameter_range{.low = 0, .high = 1e100, .open_low = true
 
 /// Holds (alpha, beta).
 struct BetaFormulas {
+  static constexpr auto kind = Likelihood::Kind::coin;
   static constexpr std::array keys{"alpha", "beta"};
   static constexpr std::array ranges{parameter_range, parameter_range};
   /// The state of the flat density, which a product of densities leaves out.
@@ -17,7 +18,7 @@ struct BetaFormulas {
 
   static Pair state(double alpha, double beta) { return {alpha, beta}; }
   static Pair from_mean(double mean, double strength) {
-    return {mean * strength, (1 - mean) * strength};
+    return {mean * strength, strength - mean * strength};
   }
   static double mean(double alpha, double beta) { return alpha / (alpha + beta); }
   static double variance(double alpha, double beta) {
@@ -31,6 +32,7 @@ struct BetaFormulas {
 
 /// Holds (shape, rate).
 struct GammaFormulas {
+  static constexpr auto kind = Likelihood::Kind::poisson;
   static constexpr std::array keys{"shape", "rate"};
   static constexpr std::array ranges{parameter_range, parameter_range};
   static constexpr Pair flat{1, 0};
@@ -47,6 +49,7 @@ struct GammaFormulas {
 
 /// Holds (mean × precision, precision).
 struct NormalFormulas {
+  static constexpr auto kind = Likelihood::Kind::normal;
   static constexpr std::array keys{"mean", "sd"};
   static constexpr std::array ranges{Range{-1e100, 1e100}, parameter_range};
   static constexpr Pair flat{0, 0};

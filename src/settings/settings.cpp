@@ -22,7 +22,7 @@ void Settings::erase(const std::string& key) {
   std::erase_if(given_, [&](const auto& setting) { return setting->key == key; });
 }
 
-const Setting* Settings::given(const std::string& key) const {
+const Setting* Settings::peek(const std::string& key) const {
   for (const auto& setting : given_) {
     if (setting->key == key) return setting.get();
   }
@@ -31,7 +31,7 @@ const Setting* Settings::given(const std::string& key) const {
 
 const Setting* Settings::find(const std::string& key) {
   asked_.try_emplace(key);
-  return given(key);
+  return peek(key);
 }
 
 const Setting& Settings::get(const std::string& key) {
@@ -41,7 +41,7 @@ const Setting& Settings::get(const std::string& key) {
     if (!asked_.contains(setting->key)) unasked.push_back(setting->key);
   }
   std::string message = fmt::format("{}: {} must be given", file_name_, key);
-  if (const Setting* close = given(nearest(key, unasked))) {
+  if (const Setting* close = peek(nearest(key, unasked))) {
     message += fmt::format("; is {} ({}) a misspelling of it?", close->key, close->origin.place);
   }
   throw InputError(message);
@@ -60,7 +60,7 @@ const Setting& Settings::get(const std::string& key, Setting::Value fallback) {
 const Setting* Settings::one_of(const std::vector<std::string>& keys) {
   std::vector<const Setting*> rivals;
   for (const std::string& key : keys) {
-    const Setting* setting = given(key);
+    const Setting* setting = peek(key);
     if (setting) rivals.push_back(setting);
     if (!setting) asked_.try_emplace(key);
   }

@@ -1,0 +1,12 @@
+// The worlds and rules that a run file can name: the built-in ones, and those that users add.
+#pragma once
+
+#include <credence/rule.hpp>
+#include <credence/world.hpp>
+
+namespace credence {
+
+std::unique_ptr<World> make_world(Setup& setup);
+std::unique_ptr<Rule> make_rule(Setup& setup);
+
+}  // namespace credence

@@ -1,0 +1,170 @@
+// Beta, gamma and normal beliefs: the formulas of model/conjugate.hpp, over tiles.
+#include "model/families/conjugate_family.hpp"
+
+#include <credence/world.hpp>
+#include <type_traits>
+
+#include "model/agent_values.hpp"
+#include "model/conjugate.hpp"
+
+namespace credence {
+namespace {
+
+/// The two parameters of a prior, as users give them.
+using Prior = std::array<AgentValue, 2>;
+
+template <class Formulas>
+Prior read_prior(Setup& setup, std::size_t arm) {
+  Prior prior;
+  for (std::size_t p = 0; p < 2; ++p) {
+    const std::string key = std::string("belief.") + Formulas::keys[p];
+    const Range range = Formulas::ranges[p];
+    const AgentValue base = setup.reader.parse(setup.settings.get(key), key, range, arm);
+    prior[p] = setup.reader.with_overrides(base, key, range, arm);
+  }
+  return prior;
+}
+
+// Two values made from two others by a `formula` that is monotone in each.
+template <class Formula>
+Prior converted(const Prior& from, Formula formula) {
+  Prior to;
+  for (std::size_t p = 0; p < 2; ++p) {
+    to[p] = {[=](const AgentId& id) { return formula(from[0].at(id), from[1].at(id))[p]; },
+             infinity, -infinity, from[0].distinct * from[1].distinct};
+    for (const double first : {from[0].low, from[0].high}) {
+      for (const double second : {from[1].low, from[1].high}) {
+        to[p].low = math::min(to[p].low, formula(first, second)[p]);
+        to[p].high = math::max(to[p].high, formula(first, second)[p]);
+      }
+    }
+  }
+  return to;
+}
+
+// Changes `prior` by whichever of alpha and beta, or mean and strength, a group gives.
+Prior amend_beta(Setup& setup, Prior prior, std::size_t group, std::size_t arm) {
+  const std::string prefix = setup.reader.prefix(group);
+  const auto key = [&](const char* name) { return prefix + "belief." + name; };
+  const auto read = [&](const char* name, const Range& range, AgentValue& value, double fallback) {
+    const Setting* setting =
+        group == 0 ? &setup.settings.get(key(name), fallback) : setup.settings.find(key(name));
+    if (setting) value = setup.reader.parse(*setting, std::string("belief.") + name, range, arm);
+  };
+  const auto strongest = [&](const char* first, const char* second) {
+    const Setting *a = setup.settings.peek(key(first)), *b = setup.settings.peek(key(second));
+    return !a || (b && b->origin.level > a->origin.level) ? second : first;
+  };
+  const Setting* form =
+      setup.settings.one_of({key(strongest("alpha", "beta")), key(strongest("mean", "strength"))});
+  if (!form || form->key == key("alpha") || form->key == key("beta")) {
+    read("alpha", parameter_range, prior[0], 1);
+    read("beta", parameter_range, prior[1], 1);
+    return prior;
+  }
+  prior = converted(prior, [](double a, double b) { return Pair{a / (a + b), a + b}; });
+  read("mean", {.low = 0, .high = 1, .open_low = true, .open_high = true}, prior[0], 0.5);
+  read("strength", parameter_range, prior[1], 2);
+  return converted(prior, BetaFormulas::from_mean);
+}
+
+template <>
+Prior read_prior<BetaFormulas>(Setup& setup, std::size_t arm) {
+  const Prior base = amend_beta(setup, {AgentValue::constant(1), AgentValue::constant(1)}, 0, arm);
+  std::vector<AgentValue> alphas, betas;
+  for (std::size_t group = 0; group < setup.reader.groups(); ++group) {
+    const Prior prior = group == 0 ? base : amend_beta(setup, base, group, arm);
+    alphas.push_back(prior[0]);
+    betas.push_back(prior[1]);
+  }
+  return {by_group(alphas), by_group(betas)};
+}
+
+double draw(BetaFormulas /*family*/, Stream& stream, double alpha, double beta) {
+  return stream.beta(alpha, beta);
+}
+double draw(GammaFormulas /*family*/, Stream& stream, double shape, double rate) {
+  return stream.gamma(shape) / rate;
+}
+double draw(NormalFormulas /*family*/, Stream& stream, double weighted, double precision) {
+  return weighted / precision + stream.normal() / std::sqrt(precision);
+}
+
+template <class Formulas>
+class Conjugate final : public Family {
+ public:
+  explicit Conjugate(Setup& setup) : sd_(setup.world->likelihood.sd) {
+    name = setup.world->likelihood.conjugate();
+    flat = {Formulas::flat[0], Formulas::flat[1]};
+    for (std::size_t arm = 0; arm < setup.world->arms; ++arm) {
+      priors_.push_back(read_prior<Formulas>(setup, arm));
+    }
+    if (Formulas::kind == Likelihood::Kind::normal) return;
+    variables = {Formulas::keys[0], Formulas::keys[1]};
+    prior_below_flat = priors_[0][0].low < flat[0] || priors_[0][1].low < flat[1];
+  }
+
+  void start(const Agents& agents, std::size_t arm) const override {
+    const Columns belief = agents.belief();
+    const auto& [first, second] = priors_[arm];
+    for (std::size_t i = 0; i < agents.size(); ++i) {
+      const Pair state = Formulas::state(first.of(agents.id(i)), second.of(agents.id(i)));
+      belief[0][i] = state[0];
+      belief[1][i] = state[1];
+    }
+  }
+
+  void learn(const Agents& agents, const Evidence& seen) const override {
+    agents.each([belief = agents.belief(), seen, sd = sd_](std::size_t i) {
+      const Likelihood likelihood{Formulas::kind, sd};
+      const Pair evidence = likelihood.evidence_of_total(seen.total[i], seen.size[i]);
+      belief[0][i] += evidence[0];
+      belief[1][i] += evidence[1];
+    });
+  }
+
+  void means(const Agents& agents, double* means) const override {
+    agents.each([belief = agents.belief(), means](std::size_t i) {
+      means[i] = Formulas::mean(belief[0][i], belief[1][i]);
+    });
+  }
+
+  void variances(const Agents& agents, Columns belief, double* variances) const override {
+    agents.each([=](std::size_t i) {
+      const double variance = Formulas::variance(belief[0][i], belief[1][i]);
+      variances[i] = math::max(belief[0][i], belief[1][i]) < infinity ? variance : 0;
+    });
+  }
+
+  void sample(const Agents& agents, const RandomKey& key, double* draws) const override {
+    const Columns belief = agents.belief();
+    for (std::size_t i = 0; i < agents.size(); ++i) {
+      Stream stream = agents.stream(i, key);
+      const bool sound = std::isfinite(belief[0][i] + belief[1][i]);  // filler need not be
+      draws[i] = sound ? draw(Formulas{}, stream, belief[0][i], belief[1][i]) : 0;
+    }
+  }
+
+  void set_means(const Agents& agents, const double* means) const override {
+    agents.each([belief = agents.belief(), means](std::size_t i) {
+      const Pair state = Formulas::with_mean(belief[0][i], belief[1][i], means[i]);
+      belief[0][i] = state[0];
+      belief[1][i] = state[1];
+    });
+  }
+
+ private:
+  double sd_;
+  std::vector<Prior> priors_;  // by arm
+};
+
+}  // namespace
+
+std::unique_ptr<Family> make_conjugate_family(Setup& setup) {
+  const Likelihood::Kind kind = setup.world->likelihood.kind;
+  if (kind == Likelihood::Kind::coin) return std::make_unique<Conjugate<BetaFormulas>>(setup);
+  if (kind == Likelihood::Kind::poisson) return std::make_unique<Conjugate<GammaFormulas>>(setup);
+  return std::make_unique<Conjugate<NormalFormulas>>(setup);
+}
+
+}  // namespace credence

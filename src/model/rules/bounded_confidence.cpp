@@ -1,0 +1,52 @@
+// `bounded-confidence`: Hegselmann and Krause's average over the means close to one's own.
+#include "model/rules/mean_rule.hpp"
+#include "model/rules/rules.hpp"
+
+namespace credence {
+namespace {
+
+class BoundedConfidence final : public MeanRule {
+ public:
+  explicit BoundedConfidence(Setup& setup)
+      : MeanRule(setup), confidence_(setup.parameter("social.confidence", Range::non_negative())) {
+    polarizes = true;
+  }
+
+  void absorb(const Agents& agents, const Inbox& inbox) const override {
+    const double *own = inbox.own()[0], *reach = agents[confidence_];
+    double *pooled = agents.zeros(), *weights = agents.zeros();
+    inbox.each([=](std::size_t i, const Message& message) {
+      const double weight = std::abs(message[0] - own[i]) <= reach[i] ? message.weight : 0;
+      pooled[i] += weight * message[0];
+      weights[i] += weight;
+    });
+    agents.each([=](std::size_t i) {
+      const double alone = own[i], together = pooled[i] / weights[i];
+      pooled[i] = weights[i] > 0 ? together : alone;
+    });
+    adopt(agents, pooled);
+  }
+
+  void count_links(const Agents& agents, const Inbox& standings, double tolerance, double* open,
+                   double* barred) const override {
+    const double *own = standings.own()[standing_mean], *reach = agents[confidence_];
+    standings.each([=](std::size_t i, const Message& source) {
+      const double counted = source[standing_counted], link = source.heard ? counted : 0;
+      const double distance = std::abs(source[standing_mean] - own[i]);
+      const double apart = distance > tolerance ? link : 0;
+      open[i] += distance <= reach[i] ? apart : 0;
+      barred[i] += distance <= reach[i] ? 0 : link;
+    });
+  }
+
+ private:
+  Parameter confidence_;
+};
+
+}  // namespace
+
+std::unique_ptr<Rule> make_bounded_confidence(Setup& setup) {
+  return std::make_unique<BoundedConfidence>(setup);
+}
+
+}  // namespace credence

@@ -1,0 +1,124 @@
+// `linear`: the mixture of the distributions. It is exact on a grid; the other families take the
+// member with the mixture's mean and variance.
+//
+// The variance is summed about the mixture's mean, since E[x²] - m² loses every digit once beliefs
+// are sharp.
+#include "model/conjugate.hpp"
+#include "model/families/grid.hpp"
+#include "model/rules/rules.hpp"
+
+namespace credence {
+namespace {
+
+// alpha + beta is E[x(1 - x)] / variance. Unlike m(1 - m) / variance - 1 that subtracts nothing, so
+// it holds for tiny alpha and beta too.
+class BetaMixture final : public Rule {
+ public:
+  BetaMixture() { channels = 4; }
+
+  void send(const Agents& agents, Columns message) const override {
+    agents.each([belief = agents.belief(), message](std::size_t i) {
+      const double strength = belief[0][i] + belief[1][i];
+      const double inverse = 1 / (strength * (strength + 1)), per_unit = inverse * (strength + 1);
+      const double heads = belief[0][i] * per_unit, tails = belief[1][i] * per_unit;
+      message[mean][i] = heads;
+      message[complement][i] = tails;
+      message[variance][i] = heads * tails * (inverse * strength);
+      message[product][i] = belief[0][i] * belief[1][i] * inverse;
+    });
+  }
+
+  void absorb(const Agents& agents, const Inbox& inbox) const override {
+    const Columns mixed = inbox.weighted_sum();
+    inbox.each([=](std::size_t i, const Message& message) {
+      // Whichever of the mean and its complement is nearer 0 has more digits.
+      const double heads = message[mean] - mixed[mean][i];
+      const double tails = message[complement] - mixed[complement][i];
+      const double distance = mixed[mean][i] < 0.5 ? heads : tails;
+      mixed[variance][i] += message.weight * (distance * distance);
+    });
+    agents.each([belief = agents.belief(), mixed](std::size_t i) {
+      const double strength = mixed[product][i] / mixed[variance][i];
+      belief[0][i] = mixed[mean][i] * strength;
+      belief[1][i] = mixed[complement][i] * strength;
+    });
+  }
+
+ private:
+  enum Channel : std::size_t { mean, complement, variance, product };
+};
+
+template <class Formulas>
+class MomentMixture final : public Rule {
+ public:
+  MomentMixture() { channels = 2; }
+
+  void send(const Agents& agents, Columns message) const override {
+    agents.family().means(agents, message[0]);
+    agents.family().variances(agents, agents.belief(), message[1]);
+  }
+
+  void absorb(const Agents& agents, const Inbox& inbox) const override {
+    const Columns mixed = inbox.weighted_sum();
+    double *mean = mixed[0], *variance = mixed[1];
+    inbox.each([=](std::size_t i, const Message& message) {
+      variance[i] += message.weight * ((message[0] - mean[i]) * (message[0] - mean[i]));
+    });
+    agents.each([=, belief = agents.belief()](std::size_t i) {
+      const Pair state = Formulas::with_moments(mean[i], variance[i]);
+      belief[0][i] = state[0];
+      belief[1][i] = state[1];
+    });
+  }
+};
+
+// Sums credences about the largest of them, so that a remote hypothesis never underflows.
+class GridMixture final : public Rule {
+ public:
+  explicit GridMixture(const Grid& grid) : grid_(grid) { channels = grid.hypotheses.size(); }
+
+  void send(const Agents& agents, Columns message) const override {
+    double* log_sums = agents.scratch()[0];
+    const double* sums = grid_.weigh(agents, log_sums);
+    agents.each([=](std::size_t i) { log_sums[i] = math::log_of_normal(sums[i]); });
+    for (std::size_t h = 0; h < channels; ++h) {
+      agents.each([=, logs = agents.belief()[h]](std::size_t i) {
+        message[h][i] = logs[i] - log_sums[i];
+      });
+    }
+  }
+
+  void absorb(const Agents& agents, const Inbox& inbox) const override {
+    double *largest = agents.scratch()[0], *sums = agents.scratch()[0];
+    for (std::size_t h = 0; h < channels; ++h) {
+      agents.fill(largest, std::numeric_limits<double>::lowest());
+      inbox.each([=](std::size_t i, const Message& message) {
+        const double log = message[h];
+        largest[i] = math::max(largest[i], message.weight > 0 ? log : -infinity);
+      });
+      agents.fill(sums, 0);
+      inbox.each([=](std::size_t i, const Message& message) {
+        sums[i] += message.weight * math::exp(math::min(message[h] - largest[i], 0));
+      });
+      agents.each([=, logs = agents.belief()[h]](std::size_t i) {
+        logs[i] = largest[i] + math::log(sums[i]);
+      });
+    }
+    grid_.normalise(agents);
+  }
+
+ private:
+  const Grid& grid_;
+};
+
+}  // namespace
+
+std::unique_ptr<Rule> make_linear(Setup& setup) {
+  const Family& family = *setup.family;
+  if (family.is_grid()) return std::make_unique<GridMixture>(dynamic_cast<const Grid&>(family));
+  if (family.name == "beta") return std::make_unique<BetaMixture>();
+  if (family.name == "gamma") return std::make_unique<MomentMixture<GammaFormulas>>();
+  return std::make_unique<MomentMixture<NormalFormulas>>();
+}
+
+}  // namespace credence

@@ -1,0 +1,43 @@
+// What `average` and `bounded-confidence` share: they pool means, and may be anchored to the prior
+// mean, as in Friedkin and Johnsen's model.
+#pragma once
+
+#include <credence/rule.hpp>
+
+namespace credence {
+
+class MeanRule : public Rule {
+ public:
+  explicit MeanRule(Setup& setup) {
+    setup.require_family({"beta", "gamma", "normal"}, "\"linear\" or \"geometric\"");
+    const AgentValue anchor = setup.agent_value("social.anchor", Range::probability(), 0);
+    acts_alone = anchor.high > 0;
+    if (!acts_alone) return;
+    anchor_ = setup.parameter(anchor);
+    prior_mean_ = setup.memory();
+  }
+
+  void start(const Agents& agents) const override {
+    if (acts_alone) agents.family().means(agents, agents[prior_mean_]);
+  }
+
+  void send(const Agents& agents, Columns message) const override {
+    agents.family().means(agents, message[0]);
+  }
+
+ protected:
+  void adopt(const Agents& agents, double* pooled) const {
+    if (acts_alone) {
+      agents.each([pooled, anchor = agents[anchor_], prior = agents[prior_mean_]](std::size_t i) {
+        pooled[i] = anchor[i] * prior[i] + (1 - anchor[i]) * pooled[i];
+      });
+    }
+    agents.family().set_means(agents, pooled);
+  }
+
+ private:
+  Parameter anchor_;
+  Memory prior_mean_;
+};
+
+}  // namespace credence

@@ -1,0 +1,22 @@
+// `none`: every agent learns alone.
+#include "model/rules/rules.hpp"
+
+namespace credence {
+namespace {
+
+class None final : public Rule {
+ public:
+  None() {
+    channels = 0;
+    acts_alone = true;
+  }
+
+  void send(const Agents& /*agents*/, Columns /*message*/) const override {}
+  void absorb(const Agents& /*agents*/, const Inbox& /*inbox*/) const override {}
+};
+
+}  // namespace
+
+std::unique_ptr<Rule> make_none(Setup& /*setup*/) { return std::make_unique<None>(); }
+
+}  // namespace credence

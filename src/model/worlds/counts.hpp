@@ -1,0 +1,37 @@
+// Draws heads or events for a tile: the part that coins, bandits and Poisson worlds share.
+#pragma once
+
+#include <credence/setup.hpp>
+
+#include "random/count_tables.hpp"
+
+namespace credence {
+
+class CountSampler {
+ public:
+  /// Each of `chances` (the biases of the arms, or a rate) is a separate source of counts.
+  CountSampler(Setup& setup, bool poisson, const AgentValue& size, std::vector<AgentValue> chances);
+
+  Parameter size() const { return size_; }
+  /// Each agent's table for a source.
+  Parameter tables(std::size_t source) const { return tables_[source]; }
+
+  /// A count for each agent from the only source.
+  const double* draw(const Agents& agents) const;
+  /// A count for each agent from its own source, whose table is in `tables`.
+  const double* draw(const Agents& agents, const double* sources, const double* tables) const;
+
+ private:
+  double settle(const Agents& agents, std::size_t i, std::uint32_t table, std::size_t source,
+                std::uint64_t leading_bits) const;
+
+  bool poisson_;
+  Parameter size_;
+  std::vector<AgentValue> chances_;
+  std::vector<Parameter> tables_;
+  bool one_table_;
+  std::shared_ptr<CountTables> laws_;
+  RandomKey detail_;
+};
+
+}  // namespace credence
