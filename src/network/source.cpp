@@ -129,12 +129,6 @@ class Generated final : public Source {
   mutable AgentTable attributes_;  // made when first asked for
 };
 
-// Larger files are read in parts.
-std::uintmax_t whole_file_limit() {
-  const char* text = std::getenv("CREDENCE_WHOLE_LIMIT");
-  return text ? std::strtoull(text, nullptr, 10) : 256'000'000;
-}
-
 std::shared_ptr<const LoadedFile> load(const FileOptions& options, bool needs_whole,
                                        NetworkContext& context) {
   const Ranks& ranks = context.ranks;
@@ -142,7 +136,7 @@ std::shared_ptr<const LoadedFile> load(const FileOptions& options, bool needs_wh
   for (const auto& file : context.files) {
     if (file->options == options && (allow_parts || !file->in_parts)) return file;
   }
-  const bool large = allow_parts && file_size(options.path) > whole_file_limit();
+  const bool large = allow_parts && file_size(options.path) > whole_network_limit();
   NetworkFile contents = read_network(options, ranks, large);
   context.note(contents.note);
   const bool in_parts = large && ranks.any(!contents.network.is_whole());
@@ -190,6 +184,11 @@ class FromFile final : public Source {
 };
 
 }  // namespace
+
+std::uintmax_t whole_network_limit() {
+  const char* text = std::getenv("CREDENCE_WHOLE_LIMIT");
+  return text ? std::strtoull(text, nullptr, 10) : 256'000'000;
+}
 
 std::unique_ptr<NetworkSource> open_network(Settings& settings, std::uint64_t seed, bool keep_loops,
                                             NetworkContext& context) {

@@ -56,6 +56,9 @@ class NetworkSource {
   virtual Network part(std::uint32_t replicate, const Ranks& ranks) const = 0;
 };
 
+/// A file or a network of more bytes than this is held in parts, where that is possible.
+std::uintmax_t whole_network_limit();
+
 /// Asks for the keys of [network] and checks them. It generates nothing, so it is quick, but it
 /// reads a file that `context` has not seen, and is collective over `context.ranks` for that.
 std::unique_ptr<NetworkSource> open_network(Settings& settings, std::uint64_t seed, bool keep_loops,
