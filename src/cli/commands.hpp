@@ -1,6 +1,7 @@
 // The commands of the program. Each file holds one; only main.cpp knows the argument parser.
 #pragma once
 
+#include <credence/study.hpp>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -9,6 +10,13 @@
 #include "parallel/ranks.hpp"
 
 namespace credence {
+
+struct SummaryArguments {
+  std::filesystem::path result;
+  bool json = false;
+  bool csv = false;
+  std::size_t most_rows = SIZE_MAX;  // of the table
+};
 
 struct NetworkArguments {
   std::filesystem::path input;  // a network file, a run file, or empty
@@ -27,7 +35,13 @@ struct InferArguments {
   bool overwrite = false;
 };
 
+/// Collective. Returns the exit status.
+int run_command(const RunOptions& options, bool quiet);
+/// From now on SIGUSR1, SIGTERM and SIGINT make `run_command` write a checkpoint and return.
+void catch_stop_signals();
+
 // These run on one rank.
+void summary_command(const SummaryArguments& arguments);
 void network_command(const NetworkArguments& arguments);
 void infer_command(const InferArguments& arguments);
 

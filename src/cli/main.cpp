@@ -2,10 +2,13 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <charconv>
 #include <credence/errors.hpp>
 #include <credence/main.hpp>
 
 #include "cli/commands.hpp"
+#include "core/instruction_set.hpp"
 #include "parallel/session.hpp"
 
 namespace credence {
@@ -15,6 +18,80 @@ void add_set(CLI::App& command, std::vector<std::string>& assignments) {
   command.add_option("--set", assignments, "Override a key of the file")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+}
+
+constexpr auto examples = R"(
+Examples:
+  credence run study.toml
+  mpirun -n 8 credence run study.toml --set network.agents=1e6 -o large.h5
+  mpirun -n 64 credence run study.toml --resume --time-limit 55m
+  credence summary study.h5 --csv
+  credence network karate.gml --json
+  credence infer hockey.toml
+
+Exit status: 0 done; 2 the input is wrong; 75 stopped early, and can be resumed; 1 anything else.)";
+
+double parse_duration(const std::string& flag, const std::string& text) {
+  const std::map<std::string_view, double> units{
+      {"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+  double count = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+  if (count > 0 && units.contains(end)) return count * units.at(end);
+  throw InputError(
+      fmt::format("{} needs a duration such as 0.5s, 10m or 2h, not '{}'", flag, text));
+}
+
+void add_duration(CLI::App& command, const std::string& flag, double& seconds,
+                  const std::string& help) {
+  const auto read = [flag, &seconds](const std::string& text) {
+    seconds = parse_duration(flag, text);
+  };
+  command.add_option_function<std::string>(flag, read, help)->type_name("DURATION");
+}
+
+// `names` are in the order of the enumeration.
+template <class Choice>
+void add_choice(CLI::App& command, const std::string& flag, Choice& choice,
+                const std::vector<std::string>& names, const std::string& help) {
+  const auto read = [names, &choice](const std::string& name) {
+    choice = Choice(std::ranges::find(names, name) - names.begin());
+  };
+  command.add_option_function<std::string>(flag, read, help)
+      ->check(CLI::IsMember(names))
+      ->type_name("");
+}
+
+CLI::App* add_run(CLI::App& app, RunOptions& options, bool& quiet) {
+  using Existing = RunOptions::Existing;
+  CLI::App* command = app.add_subcommand("run", "Run a study, alone or under mpirun");
+  command->add_option("RUN.toml", options.run_file, "The run file")->required();
+  command->add_option("-o,--output", options.output, "The result; by default RUN.h5");
+  add_set(*command, options.assignments);
+  CLI::Option* resume = command->add_flag_callback(
+      "--resume", [&] { options.existing = Existing::resume; },
+      "Continue from a checkpoint, if any");
+  command
+      ->add_flag_callback(
+          "--overwrite", [&] { options.existing = Existing::overwrite; },
+          "Replace the result, and discard unfinished work")
+      ->excludes(resume);
+  command->add_flag("--dry-run", options.dry_run, "Check everything, and print the plan");
+  command->add_flag("-q,--quiet", quiet, "Show no notes and no progress");
+  add_duration(*command, "--checkpoint-every", options.checkpoint_every, "10m by default");
+  add_duration(*command, "--time-limit", options.time_limit, "Checkpoint and exit 75 by then");
+  add_choice(*command, "--split", options.split, {"auto", "replicates", "network"},
+             "What the ranks divide among them");
+  add_choice(*command, "--partition", options.partition, {"auto", "block", "metis"},
+             "How a network is divided");
+  return command;
+}
+
+CLI::App* add_summary(CLI::App& app, SummaryArguments& arguments) {
+  CLI::App* command = app.add_subcommand("summary", "Print the outcomes of each condition");
+  command->add_option("OUT.h5", arguments.result, "A result, finished or not")->required();
+  CLI::Option* json = command->add_flag("--json", arguments.json, "Print JSON");
+  command->add_flag("--csv", arguments.csv, "Print CSV")->excludes(json);
+  return command;
 }
 
 CLI::App* add_network(CLI::App& app, NetworkArguments& arguments) {
@@ -38,20 +115,50 @@ CLI::App* add_infer(CLI::App& app, InferArguments& arguments) {
   return command;
 }
 
-int execute(int argc, char** argv) {
+// As a shell would read it back.
+std::string command_line(std::span<char*> words) {
+  std::vector<std::string> quoted;
+  for (const std::string word : words) {
+    const auto plain = [](unsigned char c) {
+      return std::isalnum(c) || std::strchr("_-+=./:,", c);
+    };
+    const bool is_plain = !word.empty() && std::ranges::all_of(word, plain);
+    quoted.push_back(is_plain ? word : "'" + boost::replace_all_copy(word, "'", "'\\''") + "'");
+  }
+  return fmt::to_string(fmt::join(quoted, " "));
+}
+
+int execute(std::span<char*> words, RunOptions& run) {
   CLI::App app("Simulates learning on networks.", "credence");
+  app.set_version_flag("--version", "credence " CREDENCE_VERSION);
+  app.footer(examples)->require_subcommand(1);
+  const Ranks ranks = Ranks::world();
+  int status = 0;
+  bool quiet = false;
+  SummaryArguments summary;
   NetworkArguments network;
   InferArguments infer;
-  add_network(app, network)->callback([&] {
-    Ranks::world().on_root([&] { network_command(network); });
-  });
-  add_infer(app, infer)->callback([&] { Ranks::world().on_root([&] { infer_command(infer); }); });
+  const auto on_root = [&](auto command, const auto& arguments) {
+    return [&ranks, command, &arguments] { ranks.on_root([&] { command(arguments); }); };
+  };
+  run.command = command_line(words);
+  add_run(app, run, quiet)->callback([&] { status = run_command(run, quiet); });
+  add_summary(app, summary)->callback(on_root(summary_command, summary));
+  add_network(app, network)->callback(on_root(network_command, network));
+  add_infer(app, infer)->callback(on_root(infer_command, infer));
   try {
-    app.parse(argc, argv);
-  } catch (const CLI::Error& request) {
-    return app.exit(request);
+    app.parse(int(words.size()), words.data());
+  } catch (const CLI::Success& request) {
+    if (ranks.is_root()) app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const bool has_command = !app.get_subcommands().empty();
+    throw InputError(fmt::format(
+        "{}; see credence --help",
+        has_command ? error.what() : "the command must be run, summary, network or infer"));
   }
-  return 0;
+  if (!std::cout.flush() || std::fflush(stdout) != 0)
+    throw JobError("cannot write to standard output");
+  return status;
 }
 
 }  // namespace
@@ -59,13 +166,17 @@ int execute(int argc, char** argv) {
 void print_note(const std::string& note) { fmt::print(stderr, "credence: {}\n", note); }
 
 int main(int argc, char** argv) {
+  RunOptions run;  // its clock starts now
+  // Before MPI starts, which takes long enough for a scheduler's signal to arrive.
+  if (argc > 1 && std::string_view(argv[1]) == "run") catch_stop_signals();
   const MpiSession mpi;
   const auto fail = [&](const std::string& message, int status) {
     mpi.report_failure("credence: error: " + message, status);
     return status;
   };
   try {
-    return execute(argc, argv);
+    instruction_set();  // applies CREDENCE_ISA before any kernel runs
+    return execute({argv, std::size_t(argc)}, run);
   } catch (const InputError& error) {
     return fail(error.what(), 2);
   } catch (const std::bad_alloc&) {

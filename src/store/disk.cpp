@@ -29,11 +29,6 @@ void with_descriptor(const fs::path& path, int flags, std::string_view action, U
   if (error != 0) throw JobError(cannot(action, path, error));
 }
 
-void reserve(const fs::path& file, double bytes) {
-  with_descriptor(file, O_RDWR | O_CREAT, fmt::format("write {} to", format_bytes(bytes)),
-                  [&](int descriptor) { return posix_fallocate(descriptor, 0, off_t(bytes)); });
-}
-
 bool is_still_at(int descriptor, const fs::path& path) {
   struct stat held {
   }, named{};
@@ -45,6 +40,11 @@ bool is_still_at(int descriptor, const fs::path& path) {
 
 fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
+}
+
+void reserve(const fs::path& file, double bytes) {
+  with_descriptor(file, O_RDWR | O_CREAT, fmt::format("write {} to", format_bytes(bytes)),
+                  [&](int descriptor) { return posix_fallocate(descriptor, 0, off_t(bytes)); });
 }
 
 void create_reserved(const fs::path& file, double bytes,

@@ -11,6 +11,9 @@ namespace credence {
 /// The folder that holds `file`, which is "." for a bare name.
 std::filesystem::path folder_of(const std::filesystem::path& file);
 
+/// Claims disk space for the first `bytes` of a file, which is made if need be.
+void reserve(const std::filesystem::path& file, double bytes);
+
 /// Makes an HDF5 file of at most about `bytes`, with all its space reserved. HDF5 does not notice a
 /// full disk reliably, so it must never meet one. A failure leaves no file.
 void create_reserved(const std::filesystem::path& file, double bytes,

@@ -40,6 +40,7 @@ Handle type_of(Type type) {
 }
 
 hid_t native(const double* /*values*/) { return H5T_NATIVE_DOUBLE; }
+hid_t native(const std::int32_t* /*values*/) { return H5T_NATIVE_INT32; }
 hid_t native(const std::int64_t* /*values*/) { return H5T_NATIVE_INT64; }
 hid_t native(const std::uint64_t* /*values*/) { return H5T_NATIVE_UINT64; }
 
@@ -78,14 +79,32 @@ std::string take_text(char* text) {
   return result;
 }
 
+// With a `constant`, no space is allocated and every element reads as that.
 Dataset create_dataset(hid_t group, const std::string& name, Type type,
-                       const std::vector<std::uint64_t>& shape, H5D_alloc_time_t allocation) {
+                       const std::vector<std::uint64_t>& shape, const double* constant = nullptr) {
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_alloc_time(creation, allocation));
-  check(H5Pset_fill_time(creation, type == Type::text ? H5D_FILL_TIME_IFSET : H5D_FILL_TIME_NEVER));
   check(H5Pset_obj_track_times(creation, false));
+  if (constant != nullptr) {
+    check(H5Pset_fill_value(creation, native(constant), constant));
+  } else {
+    check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
+    if (type != Type::text) check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  }
   return Dataset(H5Dcreate2(group, name.c_str(), type_of(type), space_of(shape), H5P_DEFAULT,
                             creation, H5P_DEFAULT));
+}
+
+Dataset create_variable(hid_t group, const std::string& name, Type type,
+                        const Dimensions& dimensions, const std::string& long_name,
+                        const double* constant) {
+  std::vector<std::uint64_t> shape;
+  for (const Dataset* dimension : dimensions) shape.push_back(dimension->extent()[0].size());
+  Dataset variable = create_dataset(group, name, type, shape, constant);
+  for (unsigned d = 0; d < dimensions.size(); ++d) {
+    check(H5DSattach_scale(variable, *dimensions[d], d));
+  }
+  variable.set("long_name", long_name);
+  return variable;
 }
 
 Handle file_access() {
@@ -153,6 +172,10 @@ Box Dataset::extent() const {
 
 bool Dataset::holds_text() const { return H5Tget_class(Handle(H5Dget_type(id_))) == H5T_STRING; }
 
+bool Dataset::holds_integers() const {
+  return H5Tget_class(Handle(H5Dget_type(id_))) == H5T_INTEGER;
+}
+
 template <class T>
 void Dataset::write(const Box& box, const T* values) const {
   if (volume(box) == 0) return;
@@ -171,6 +194,7 @@ std::vector<T> Dataset::read(const Box& box) const {
 }
 
 template void Dataset::write(const Box&, const double*) const;
+template void Dataset::write(const Box&, const std::int32_t*) const;
 template void Dataset::write(const Box&, const std::int64_t*) const;
 template void Dataset::write(const Box&, const std::uint64_t*) const;
 template std::vector<double> Dataset::read(const Box&) const;
@@ -211,7 +235,7 @@ Group Group::add_group(const std::string& name) const {
 
 Dataset Group::add_array(const std::string& name, Type type,
                          const std::vector<std::uint64_t>& shape) const {
-  return create_dataset(id_, name, type, shape, H5D_ALLOC_TIME_EARLY);
+  return create_dataset(id_, name, type, shape);
 }
 
 Dataset Group::add_coordinate(const std::string& name, Type type, std::uint64_t size,
@@ -232,7 +256,8 @@ Dataset Group::add_index(const std::string& name, std::uint64_t size,
 }
 
 Dataset Group::add_dimension(const std::string& name, std::uint64_t size) const {
-  Dataset scale = create_dataset(id_, name, Type::int8, {size}, H5D_ALLOC_TIME_LATE);
+  const double zero = 0;
+  Dataset scale = create_dataset(id_, name, Type::int8, {size}, &zero);
   // netCDF knows such a dimension by this exact name.
   const auto mark = fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", size);
   check(H5DSset_scale(scale, mark.c_str()));
@@ -241,14 +266,12 @@ Dataset Group::add_dimension(const std::string& name, std::uint64_t size) const 
 
 Dataset Group::add_variable(const std::string& name, Type type, const Dimensions& dimensions,
                             const std::string& long_name) const {
-  std::vector<std::uint64_t> shape;
-  for (const Dataset* dimension : dimensions) shape.push_back(dimension->extent()[0].size());
-  Dataset variable = add_array(name, type, shape);
-  for (unsigned d = 0; d < dimensions.size(); ++d) {
-    check(H5DSattach_scale(variable, *dimensions[d], d));
-  }
-  variable.set("long_name", long_name);
-  return variable;
+  return create_variable(id_, name, type, dimensions, long_name, nullptr);
+}
+
+Dataset Group::add_constant(const std::string& name, Type type, const Dimensions& dimensions,
+                            const std::string& long_name, double value) const {
+  return create_variable(id_, name, type, dimensions, long_name, &value);
 }
 
 File File::create(const std::filesystem::path& path) {
@@ -272,8 +295,6 @@ File File::update(const std::filesystem::path& path, const Ranks& ranks) {
   }
   return File(H5Fopen(path.c_str(), H5F_ACC_RDWR, access));
 }
-
-void File::flush() const { check(H5Fflush(id_, H5F_SCOPE_GLOBAL)); }
 
 void File::close() { check(H5Fclose(std::exchange(id_, -1))); }
 

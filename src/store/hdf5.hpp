@@ -58,8 +58,9 @@ class Dataset : public Object {
 
   Box extent() const;
   bool holds_text() const;
+  bool holds_integers() const;
 
-  /// T is double, int64_t or uint64_t, whatever the dataset's own type.
+  /// T is double, int64_t, uint64_t or (to write) int32_t, whatever the dataset's own type.
   template <class T>
   void write(const Box& box, const T* values) const;
   template <class T>
@@ -96,6 +97,9 @@ class Group : public Object {
   Dataset add_dimension(const std::string& name, std::uint64_t size) const;
   Dataset add_variable(const std::string& name, Type type, const Dimensions& dimensions,
                        const std::string& long_name) const;
+  /// A variable that reads as `value` everywhere, and takes no space.
+  Dataset add_constant(const std::string& name, Type type, const Dimensions& dimensions,
+                       const std::string& long_name, double value) const;
 };
 
 class File : public Group {
@@ -106,10 +110,11 @@ class File : public Group {
   /// Collective. Each rank may then write values on its own.
   static File update(const std::filesystem::path& path, const Ranks& ranks = {});
 
-  /// Collective if it was opened so, like `close`.
-  void flush() const;
-  /// Reports the errors that the destructor cannot. Close its datasets and groups first.
+  /// Collective if it was opened so. Reports the errors that the destructor cannot. Close its
+  /// datasets and groups first.
   void close();
+  /// Lets go of the file without closing it.
+  void abandon() { id_ = -1; }
 
  private:
   using Group::Group;

@@ -1,0 +1,59 @@
+#include "cli/progress.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "cli/commands.hpp"
+#include "core/text.hpp"
+#include "parallel/session.hpp"
+
+namespace credence {
+namespace {
+
+// Under mpirun standard error is never a terminal. Standard output always is, but it has a width
+// only if mpirun's own does.
+int terminal_columns() {
+  const char* style = std::getenv("CREDENCE_PROGRESS");
+  if (style != nullptr) return std::string_view(style) == "bar" ? 80 : 0;
+  winsize size{};
+  ioctl(MpiSession::launched() ? STDOUT_FILENO : STDERR_FILENO, TIOCGWINSZ, &size);
+  return size.ws_col;
+}
+
+}  // namespace
+
+ProgressDisplay::ProgressDisplay() : columns_(terminal_columns()) {}
+
+void ProgressDisplay::show(double share) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!first_share_) {
+    first_share_ = share;
+    began_ = now;
+  }
+  if (share >= 1) return clear();
+  const double seconds = std::chrono::duration<double>(now - began_).count();
+  std::string text = fmt::format("{:3.0f}%", std::floor(100 * share));
+  if (share > *first_share_) {
+    text +=
+        fmt::format(", {} left", format_duration(seconds * (1 - share) / (share - *first_share_)));
+  }
+  if (columns_ > 0) {
+    const int width = std::clamp(columns_ - 28, 4, 50), filled = int(share * width);
+    fmt::print(stderr, "\r[{:#<{}}{:<{}}] {:<22}", "", filled, "", width - filled, text);
+    drawn_ = true;
+  } else if (seconds >= next_line_) {
+    print_note(text);
+    next_line_ = seconds + std::min(seconds, 1800.0);
+  }
+}
+
+void ProgressDisplay::clear() {
+  if (std::exchange(drawn_, false)) fmt::print(stderr, "\r{:{}}\r", "", std::min(columns_ - 1, 76));
+}
+
+}  // namespace credence

@@ -1,0 +1,27 @@
+// Shows how far a run has come: a bar on a terminal, and a few plain lines in a log.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+namespace credence {
+
+class ProgressDisplay {
+ public:
+  ProgressDisplay();
+  ~ProgressDisplay() { clear(); }
+  ProgressDisplay(const ProgressDisplay&) = delete;
+
+  void show(double share);
+
+ private:
+  void clear();
+
+  int columns_;  // of the terminal; 0 for a log
+  bool drawn_ = false;
+  std::chrono::steady_clock::time_point began_;
+  std::optional<double> first_share_;  // above 0 in a resumed run
+  double next_line_ = 2;               // seconds
+};
+
+}  // namespace credence

@@ -1,0 +1,179 @@
+#include "store/checkpoint.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <credence/errors.hpp>
+
+#include "store/disk.hpp"
+
+namespace credence {
+namespace {
+
+namespace fs = std::filesystem;
+using Table = std::vector<std::uint64_t>;
+
+[[noreturn]] void damaged(const fs::path& file, const std::string& how) {
+  throw JobError(fmt::format(
+      "{} is damaged ({}), so the run cannot be resumed; restore the file, or start afresh with "
+      "--overwrite",
+      file.string(), how));
+}
+
+template <class Work>
+void reading(const fs::path& file, Work work) {
+  try {
+    work(h5::File::read(file));
+  } catch (const JobError& error) {
+    damaged(file, error.what());
+  }
+}
+
+Table unstarted_table(const Progress& progress) {
+  Table table;
+  for (const auto& [condition, replicates] : progress.unstarted) {
+    table.insert(table.end(), {condition, replicates.first, replicates.last});
+  }
+  return table;
+}
+
+Table suspended_table(const Progress& progress) {
+  Table table;
+  for (const auto& [condition, replicate, step, offset] : progress.suspended) {
+    table.insert(table.end(), {condition, replicate, step, offset});
+  }
+  return table;
+}
+
+// The checksums of the state and the result, and then a CRC of those and the tables.
+Table checksums_of(const Checkpoint& checkpoint) {
+  Table sums{checkpoint.state_checksum, checkpoint.result_checksum};
+  uLong crc = 0;
+  for (const Table& table :
+       {sums, unstarted_table(checkpoint.progress), suspended_table(checkpoint.progress)}) {
+    if (table.empty()) continue;
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(table.data()), table.size() * 8);
+  }
+  sums.push_back(crc);
+  return sums;
+}
+
+Table read_table(const h5::File& file, const std::string& name) {
+  const h5::Dataset dataset = file.dataset(name);
+  return dataset.read<std::uint64_t>(dataset.extent());
+}
+
+void lay_out(const h5::File& file, const Checkpoint& checkpoint) {
+  const Progress& progress = checkpoint.progress;
+  file.set("format", std::string("credence-checkpoint"));
+  file.set("format_version", format_version);
+  file.set("run", checkpoint.run);
+  file.set("seconds", checkpoint.seconds);
+  file.add_array("unstarted", h5::Type::uint64, {progress.unstarted.size(), 3})
+      .write(unstarted_table(progress));
+  file.add_array("suspended", h5::Type::uint64, {progress.suspended.size(), 4})
+      .write(suspended_table(progress));
+  file.add_array("checksums", h5::Type::uint64, {3});
+  file.add_array("state", h5::Type::float64, {checkpoint.state_values});
+}
+
+}  // namespace
+
+std::vector<Stretch> Progress::finished(std::uint64_t conditions, std::uint64_t replicates) const {
+  std::vector<Stretch> open = unstarted, done;
+  for (const Suspended& one : suspended) {
+    open.push_back({one.condition, {one.replicate, one.replicate + 1}});
+  }
+  std::ranges::sort(open, {},
+                    [](const Stretch& s) { return std::pair(s.condition, s.replicates.first); });
+  auto gap = open.begin();
+  for (std::uint64_t condition = 0; condition < conditions; ++condition) {
+    std::uint64_t next = 0;
+    for (; gap != open.end() && gap->condition == condition; next = gap++->replicates.last) {
+      if (next < gap->replicates.first) done.push_back({condition, {next, gap->replicates.first}});
+    }
+    if (next < replicates) done.push_back({condition, {next, replicates}});
+  }
+  return done;
+}
+
+Checkpoint Checkpoint::read(const fs::path& file) {
+  Checkpoint checkpoint;
+  reading(file, [&](const h5::File& in) {
+    if (in.number("format_version") > format_version) {
+      throw InputError(fmt::format("{} is from a later version of Credence", file.string()));
+    }
+    checkpoint.run = static_cast<std::int64_t>(in.number("run"));
+    checkpoint.seconds = in.number("seconds");
+    checkpoint.state_values = h5::volume(in.dataset("state").extent());
+    const Table unstarted = read_table(in, "unstarted"), suspended = read_table(in, "suspended");
+    for (auto row = unstarted.begin(); row != unstarted.end(); row += 3) {
+      checkpoint.progress.unstarted.push_back({row[0], {row[1], row[2]}});
+    }
+    for (auto row = suspended.begin(); row != suspended.end(); row += 4) {
+      checkpoint.progress.suspended.push_back({row[0], row[1], row[2], row[3]});
+    }
+    const Table sums = read_table(in, "checksums");
+    checkpoint.state_checksum = sums.at(0);
+    checkpoint.result_checksum = sums.at(1);
+    if (sums != checksums_of(checkpoint)) throw JobError("its tables fail their checksum");
+  });
+  return checkpoint;
+}
+
+void Checkpoint::verify(const fs::path& file, const fs::path& result, const ResultPlan& plan,
+                        const Ranks& ranks) const {
+  std::uint64_t of_state = 0, of_result = 0, turn = 0;
+  ranks.agree([&] {
+    reading(file, [&](const h5::File& in) {
+      of_state = checksum_share(in, "state", {{0, state_values}}, ranks, turn);
+    });
+    reading(result, [&](const h5::File& in) {
+      const auto add = [&](std::uint64_t condition, Block replicates, std::uint64_t step) {
+        for (const auto& [path, box] : plan.regions(condition, replicates, step)) {
+          of_result += checksum_share(in, path, box, ranks, turn);
+        }
+      };
+      for (const Stretch& done : progress.finished(plan.conditions.size(), plan.replicates)) {
+        add(done.condition, done.replicates, plan.schedule.steps);
+      }
+      for (const Suspended& one : progress.suspended) {
+        add(one.condition, {one.replicate, one.replicate + 1}, one.step);
+      }
+    });
+  });
+  if (ranks.sum(of_state) != state_checksum) damaged(file, "its state fails its checksum");
+  if (ranks.sum(of_result) != result_checksum) damaged(result, "its values fail their checksum");
+}
+
+void Checkpoint::write(const fs::path& file, const Ranks& ranks,
+                       const std::function<void(Writer&)>& write_state) {
+  const fs::path draft = file.string() + ".new";
+  const auto values = state_values + 3 * progress.unstarted.size() + 4 * progress.suspended.size();
+  ranks.on_root([&] {
+    create_reserved(draft, 8 * double(values) + 16384, [&](auto& out) { lay_out(out, *this); });
+  });
+  state_checksum = 0;
+  if (state_values > 0) {
+    Writer writer(draft, ranks);
+    write_state(writer);
+    writer.close();
+    state_checksum = ranks.sum(writer.take_checksum());
+  }
+  ranks.on_root([&] {
+    h5::File out = h5::File::update(draft);
+    out.dataset("checksums").write(checksums_of(*this));
+    out.close();
+    publish(draft, file);
+  });
+}
+
+void write_state_values(Writer& writer, std::uint64_t offset, std::span<const double> values) {
+  writer.write({"state", {{offset, offset + values.size()}}}, values);
+}
+
+std::vector<double> read_state_values(const h5::File& checkpoint, Block values) {
+  return checkpoint.dataset("state").read<double>({values});
+}
+
+}  // namespace credence

@@ -1,0 +1,53 @@
+// A checkpoint: which replicates remain, and the state of those that are under way.
+//
+// State is stored column by column in agent order, so any number of ranks can take it up. A
+// checkpoint is written under another name and then renamed, so the last one stays until its
+// successor is whole.
+#pragma once
+
+#include "store/writer.hpp"
+
+namespace credence {
+
+/// Consecutive replicates of a condition.
+struct Stretch {
+  std::uint64_t condition;
+  Block replicates;
+};
+
+struct Suspended {
+  std::uint64_t condition, replicate, step;
+  std::uint64_t offset;  // of its state
+};
+
+struct Progress {
+  std::vector<Stretch> unstarted;
+  std::vector<Suspended> suspended;
+
+  /// Everything else.
+  std::vector<Stretch> finished(std::uint64_t conditions, std::uint64_t replicates) const;
+};
+
+struct Checkpoint {
+  std::int64_t run = 0;  // ties it to one unfinished result file
+  double seconds = 0;    // spent on the run so far, by all its jobs
+  Progress progress;
+  std::uint64_t state_values = 0;
+  std::uint64_t state_checksum = 0;
+  std::uint64_t result_checksum = 0;  // of all that `progress` says has been written
+
+  /// Throws a JobError if the file is damaged. The state is neither read nor checked.
+  static Checkpoint read(const std::filesystem::path& file);
+  /// Collective. Throws a JobError unless the state and the results so far match their checksums.
+  void verify(const std::filesystem::path& file, const std::filesystem::path& result,
+              const ResultPlan& plan, const Ranks& ranks) const;
+
+  /// Collective. `write_state` is to call `write_state_values` for all values, on any ranks.
+  void write(const std::filesystem::path& file, const Ranks& ranks,
+             const std::function<void(Writer&)>& write_state);
+};
+
+void write_state_values(Writer& writer, std::uint64_t offset, std::span<const double> values);
+std::vector<double> read_state_values(const h5::File& checkpoint, Block values);
+
+}  // namespace credence

@@ -1,0 +1,121 @@
+#include "study/condition.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/batch.hpp"
+
+namespace credence {
+namespace {
+
+constexpr std::int64_t most_steps = 4'000'000'000, most_replicates = 1'000'000'000;
+
+bool is_all(const Setting& setting) {
+  return setting.is_text() && setting.choice({"all"}) == "all";
+}
+
+Schedule read_schedule(Settings& settings) {
+  const std::int64_t steps = settings.get("steps", std::int64_t{100}).count(0, most_steps);
+  const std::int64_t every = settings.get("output.every", (steps + 99) / 100).count(0, most_steps);
+  return {std::uint64_t(steps),
+          std::uint64_t(std::max<std::int64_t>(1, every == 0 ? steps : every))};
+}
+
+std::vector<std::string> read_variables(Settings& settings) {
+  const std::string key = "output.variables";
+  std::vector<std::string> variables;
+  for (const Setting& item : settings.get(key, Setting::List{{key, "", {}, "mean"}}).items()) {
+    const std::string name = item.choice(
+        {"mean", "sd", "alpha", "beta", "shape", "rate", "credence", "observed", "choice"});
+    if (std::ranges::count(variables, name) == 0) variables.push_back(name);
+  }
+  return variables;
+}
+
+// Agents can only be looked up by name on a rank that has all the names.
+bool needs_whole_network(const Settings& settings, const Design& design) {
+  const Setting* recorded = settings.peek("output.agents");
+  const auto lists_names = [](const Setting* setting) { return setting->key.ends_with(".names"); };
+  return design.metrics || settings.peek("agents.file") || (recorded && !is_all(*recorded)) ||
+         std::ranges::any_of(settings.under("groups."), lists_names);
+}
+
+std::shared_ptr<const NetworkSource> open(Settings& settings, const Design& design,
+                                          Inputs& inputs) {
+  inputs.networks.allow_parts = inputs.allow_parts && !needs_whole_network(settings, design);
+  return open_network(settings, design.seed, Model::uses_loops(settings), inputs.networks);
+}
+
+Roster roster_of(Settings& settings, const NetworkSource& source, Inputs& inputs) {
+  Roster roster{source.agents(), &source.names(), {&source.attributes()}};
+  if (const Setting* file = settings.find("agents.file")) {
+    // The names of a generated network follow from its size, and do not outlive its condition.
+    const Names* names = settings.peek("network.file") ? &source.names() : nullptr;
+    const std::tuple key{file->file(), names, source.agents()};
+    if (!inputs.tables.contains(key)) {
+      inputs.tables.emplace(key, read_agent_table(file->file(), source.names()));
+    }
+    roster.tables.insert(roster.tables.begin(), &inputs.tables.at(key));
+  }
+  return roster;
+}
+
+// Empty for all of them. A sample is drawn by Floyd's method.
+std::vector<Agent> recorded_agents(const Setting& setting, const NetworkSource& source,
+                                   std::uint64_t seed) {
+  if (is_all(setting)) return {};
+  std::set<Agent> chosen;
+  if (setting.is_list()) {
+    for (const Agent agent : agents_named(setting, source.names())) chosen.insert(agent);
+    if (chosen.empty()) setting.fail("lists no agent; to record none, set output.trajectories = 0");
+  } else if (const auto count = Agent(setting.count(1, most_agents)); count < source.agents()) {
+    Stream stream({seed, Purpose::recorded_agents}, 0, 0);
+    for (Agent last = source.agents() - count; last < source.agents(); ++last) {
+      if (!chosen.insert(stream.below(last + 1)).second) chosen.insert(last);
+    }
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+}  // namespace
+
+Design::Design(Settings& settings)
+    : seed(settings.get("seed", std::int64_t{1}).count(0, INT64_MAX)),
+      replicates(settings.get("replicates", std::int64_t{1}).count(1, most_replicates)),
+      schedule(read_schedule(settings)),
+      variables(read_variables(settings)),
+      edges(settings.get("output.edges", true).flag()),
+      metrics(settings.get("output.metrics", false).flag()) {
+  const Setting& kept = settings.get("output.trajectories", std::int64_t{1});
+  trajectories = is_all(kept) ? replicates : kept.count(0, most_replicates);
+  trajectories = std::min(trajectories, replicates);
+}
+
+Condition::Condition(Settings& settings, Inputs& inputs)
+    : design(settings),
+      source(open(settings, design, inputs)),
+      model(settings, design.seed, roster_of(settings, *source, inputs)) {}
+
+ConditionPlan Condition::plan(Settings& settings) const {
+  ConditionPlan plan{.truth = model.world->truth, .stops = model.judge->stops()};
+  plan.groups = model.groups.names();
+  if (!plan.groups.empty()) plan.groups.insert(plan.groups.begin(), "rest");
+  plan.names = {source, &source->names()};
+  plan.recorded = recorded_agents(settings.get("output.agents", "all"), *source, design.seed);
+  plan.agents = plan.recorded.empty() ? source->agents() : plan.recorded.size();
+  plan.arms = model.is_bandit() ? model.world->arms : 0;
+  const std::vector<std::string> recordable = recordable_variables(model);
+  for (const std::string& name : design.variables) {
+    if (std::ranges::count(recordable, name) == 0) continue;
+    VariablePlan& variable = plan.variables.emplace_back(VariablePlan{name, {}});
+    if (plan.arms > 0 && is_by_arm(name)) variable.shape.push_back(plan.arms);
+    if (name != "credence") continue;
+    plan.hypotheses = model.family->hypotheses;
+    variable.shape.push_back(plan.hypotheses.size());
+  }
+  plan.directed = source->directed();
+  plan.weighted = source->weighted();
+  plan.redraws = source->redraws();
+  return plan;
+}
+
+}  // namespace credence

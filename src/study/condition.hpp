@@ -1,0 +1,43 @@
+// One condition of a study, ready to run: its networks, its model and what is recorded of it.
+#pragma once
+
+#include "model/model.hpp"
+#include "network/source.hpp"
+#include "store/result_plan.hpp"
+
+namespace credence {
+
+/// The keys that all conditions share.
+struct Design {
+  explicit Design(Settings& settings);
+
+  std::uint64_t seed;
+  std::uint64_t replicates;
+  Schedule schedule;
+  std::uint64_t trajectories;
+  std::vector<std::string> variables;
+  bool edges = false;
+  bool metrics;
+};
+
+/// The input files of a study, each read once however many conditions use it.
+struct Inputs {
+  NetworkContext networks;
+  bool allow_parts = true;
+  /// By file and by the names that its rows were matched with.
+  std::map<std::tuple<std::filesystem::path, const Names*, Agent>, AgentTable> tables;
+};
+
+struct Condition {
+  /// Asks for and checks every key. Collective the first time that `inputs` meets a network file.
+  Condition(Settings& settings, Inputs& inputs);
+
+  /// All but the places of the edges, which take the networks themselves to know.
+  ConditionPlan plan(Settings& settings) const;
+
+  Design design;
+  std::shared_ptr<const NetworkSource> source;
+  Model model;
+};
+
+}  // namespace credence

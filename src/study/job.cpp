@@ -1,0 +1,220 @@
+// One job, from the run file to the finished result or a checkpoint.
+//
+// Work goes in rounds of half a second. Between rounds the ranks agree on errors, signals and the
+// clock, so none is ever left waiting.
+#include "study/job.hpp"
+
+#include <fmt/format.h>
+
+#include <credence/errors.hpp>
+#include <random>
+
+#include "core/text.hpp"
+#include "store/disk.hpp"
+#include "study/work_files.hpp"
+#include "study/worker.hpp"
+
+namespace credence {
+namespace {
+
+constexpr double round_seconds = 0.5;
+constexpr double slow_disk = 100e6;  // bytes a second, assumed until a checkpoint has been timed
+constexpr double seconds_to_exit = 0.15;
+
+class Job {
+ public:
+  Job(const RunOptions& options, const Ranks& ranks)
+      : options_(options), ranks_(ranks), files_(options.output_path()), study_(options, ranks) {}
+
+  RunStatus run() {
+    if (ranks_.is_root()) options_.plan(study_.describe(options_.dry_run));
+    if (options_.dry_run) {
+      ranks_.on_root([&] { require_room(); });
+      return RunStatus::checked;
+    }
+    const WorkFiles::Start start = decide();
+    if (start == WorkFiles::Start::already_done) {
+      if (ranks_.is_root()) options_.note(files_.result.string() + " is already complete");
+      ranks_.on_root([&] { files_.remove_unfinished(); });
+      return RunStatus::finished;
+    }
+    start == WorkFiles::Start::afresh ? begin() : resume();
+    try {
+      if (!work()) return RunStatus::stopped;
+    } catch (const InputError&) {  // the input has to change, so an empty start is only in the way
+      if (ranks_.is_root() && !has_saved_work_) files_.remove_unfinished();
+      throw;
+    }
+    ranks_.on_root([&] { finish(); });
+    return RunStatus::finished;
+  }
+
+ private:
+  double elapsed() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - options_.launched)
+        .count();
+  }
+
+  WorkFiles::Start decide() const {
+    std::uint64_t start = 0;
+    ranks_.on_root([&] {
+      start = std::uint64_t(
+          files_.decide(options_.existing, study_.settings_text(), study_.inputs_text()));
+    });
+    return WorkFiles::Start(ranks_.sum(start));
+  }
+
+  // A checkpoint and its successor exist together for a moment.
+  void require_room() const {
+    const double needed = study_.plan().bytes() + 2 * study_.checkpoint_bytes();
+    const auto folder = folder_of(files_.result);
+    if (!is_directory(folder))
+      throw InputError(fmt::format("there is no folder {}", folder.string()));
+    const double room = double(space(folder).available) + files_.unfinished_bytes();
+    if (needed <= room) return;
+    throw InputError(fmt::format(
+        "the result and its checkpoints need about {}, and the disk of {} has {} free; to shrink "
+        "them, {}",
+        format_bytes(needed), files_.result.string(), format_bytes(room),
+        std::ranges::max(study_.plan().sizes()).second));
+  }
+
+  void begin() {
+    ranks_.on_root([&] { require_room(); });
+    study_.count_edges();
+    const ResultPlan& plan = study_.plan();
+    checkpoint_.run = std::int64_t(ranks_.sum(std::random_device{}()));
+    ranks_.on_root([&] {
+      files_.remove_unfinished();
+      create_reserved(files_.partial, plan.bytes(), [&](const h5::File& file) {
+        lay_out_result(file, plan);
+        file.set("run", checkpoint_.run);
+        stamp(file);
+      });
+      sync_to_disk(files_.partial);
+    });
+    for (std::uint64_t c = 0; c < plan.conditions.size(); ++c) {
+      checkpoint_.progress.unstarted.push_back({c, {0, plan.replicates}});
+    }
+    checkpoint_.write(files_.checkpoint, ranks_, {});
+  }
+
+  void resume() {
+    ranks_.agree([&] {
+      checkpoint_ = Checkpoint::read(files_.checkpoint);
+      if (h5::File::read(files_.partial).number("run") == double(checkpoint_.run)) return;
+      throw JobError(fmt::format("{} belongs to another run than {}; start afresh with --overwrite",
+                                 files_.checkpoint.string(), files_.partial.string()));
+    });
+    study_.count_edges();
+    checkpoint_.verify(files_.checkpoint, files_.partial, study_.plan(), ranks_);
+    // A copy of the file may be sparse again.
+    ranks_.on_root([&] { reserve(files_.partial, double(file_size(files_.partial))); });
+    earlier_seconds_ = checkpoint_.seconds;
+    has_saved_work_ = true;
+    if (ranks_.is_root()) options_.note("resuming from " + files_.checkpoint.string());
+  }
+
+  // Returns whether the study is done.
+  bool work() {
+    if (ranks_.any(elapsed() >= options_.time_limit)) {
+      throw JobError("the time limit ran out before the first step; raise --time-limit");
+    }
+    Writer writer(files_.partial, ranks_);
+    Worker worker(study_, checkpoint_.progress, files_.checkpoint, writer, ranks_);
+    double save_at = elapsed() + options_.checkpoint_every;
+    if (ranks_.is_root()) options_.progress(share_done(worker));
+    while (true) {
+      const double round_end = std::min(elapsed() + round_seconds, save_at);
+      const auto must_stop = [&] {
+        return options_.stop_requested() ||
+               elapsed() + reserve_time(worker, writer) >= options_.time_limit;
+      };
+      const bool more = worker.work([&] { return elapsed() >= round_end || must_stop(); });
+      if (ranks_.is_root()) options_.progress(more ? share_done(worker) : 1);
+      const bool stopping = more && ranks_.any(must_stop());
+      if (stopping || (more && ranks_.any(elapsed() >= save_at))) {
+        save(worker);
+        save_at = elapsed() + options_.checkpoint_every;
+      }
+      if (more && !stopping) continue;
+      writer.close();
+      return !more;
+    }
+  }
+
+  double share_done(const Worker& worker) const {
+    const ResultPlan& plan = study_.plan();
+    double per_step = 0;
+    for (std::size_t c = 0; c < plan.conditions.size(); ++c)
+      per_step += study_.demand(c).seconds_per_step;
+    const double steps = double(plan.replicates) * std::max(1.0, double(plan.schedule.steps));
+    return std::clamp(1 - worker.work_left() / (per_step * steps), 0.0, 1.0);
+  }
+
+  // What to keep back from the time limit for one more stint, the last checkpoint and the exit.
+  double reserve_time(const Worker& worker, const Writer& writer) const {
+    const double unsynced = writer.unsynced_bytes() * ranks_.size() / slow_disk;
+    return worker.longest_stint() + 1.5 * save_seconds_ + unsynced + seconds_to_exit;
+  }
+
+  void save(Worker& worker) {
+    const double began = elapsed();
+    checkpoint_.seconds = earlier_seconds_ + began;
+    try {
+      worker.save(checkpoint_);
+    } catch (const JobError& error) {
+      throw JobError(
+          fmt::format("{}. The last checkpoint is intact: once that is mended, run again "
+                      "with --resume",
+                      error.what()));
+    }
+    has_saved_work_ = true;
+    save_seconds_ = elapsed() - began;
+  }
+
+  // The attributes that change from job to job.
+  void stamp(const h5::File& file) const {
+    file.set("ranks", std::int64_t{ranks_.size()});
+    file.set("seconds", earlier_seconds_ + elapsed());
+  }
+
+  void finish() const {
+    h5::File file = h5::File::update(files_.partial);
+    stamp(file);
+    file.close();
+    publish(files_.partial, files_.result);
+    files_.remove_unfinished();
+  }
+
+  const RunOptions& options_;
+  Ranks ranks_;
+  WorkFiles files_;
+  Study study_;
+  Checkpoint checkpoint_;
+  bool has_saved_work_ = false;
+  double earlier_seconds_ = 0;
+  double save_seconds_ = study_.checkpoint_bytes() / slow_disk;
+};
+
+}  // namespace
+
+RunStatus run_job(const RunOptions& options, const Ranks& ranks) {
+  std::optional<JobLock> lock;
+  ranks.on_root([&] {
+    if (options.dry_run) return;
+    const WorkFiles files(options.output_path());
+    if (std::error_code ignored; equivalent(files.result, options.run_file, ignored)) {
+      throw InputError("the output is the run file itself; name another with -o");
+    }
+    lock.emplace(files.result);
+    files.refuse_to_replace(options.existing);
+  });
+  return Job(options, ranks).run();
+}
+
+RunStatus run_study(const RunOptions& options, const Communicator& ranks) {
+  return run_job(options, Ranks(ranks.handle()));
+}
+
+}  // namespace credence

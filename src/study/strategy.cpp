@@ -1,0 +1,119 @@
+#include "study/strategy.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <credence/errors.hpp>
+#include <fstream>
+
+namespace credence {
+namespace {
+
+// Below this a halo exchange costs more than the step that it would share.
+constexpr double least_seconds_worth_splitting = 50e-6;
+// METIS takes as long as some thousands of steps, and gains a fraction of each.
+constexpr std::uint64_t least_steps_worth_metis = 20'000;
+constexpr double most_cells = 0x1p25;
+
+// Slurm and containers set their limits on the process's control group, or on one above it.
+double control_group_limit() {
+  double limit = infinity;
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    const std::string root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    for (std::filesystem::path group = line.substr(line.rfind(':') + 1);;
+         group = group.parent_path()) {
+      std::ifstream file(root + group.string() +
+                         (unified ? "/memory.max" : "/memory.limit_in_bytes"));
+      if (double bytes = 0; file >> bytes) limit = std::min(limit, bytes);
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return limit;
+}
+
+// Enough replicates to fill vectors and tiles, and few enough to stay in cache. Those that stop go
+// in larger batches, so that the last stragglers are a small part of the work.
+std::size_t ideal_batch(const Demand& demand) {
+  if (8 * demand.agents > most_cells || (demand.redraws && demand.agents > 2048)) return 1;
+  const double cells = demand.stops ? 2048 : 512;
+  return std::clamp<std::size_t>(std::bit_floor(std::size_t(cells / demand.agents)), 8, 256);
+}
+
+double memory_of_batch(const Demand& demand, std::size_t batch) {
+  const double lanes = batch == 1 ? 1 : std::ceil(double(batch) / 8) * 8;
+  return (demand.network_bytes + demand.link_bytes) * (demand.redraws ? lanes : 1) +
+         demand.cell_bytes * lanes;
+}
+
+}  // namespace
+
+Demand::Demand(const Condition& condition, const ConditionPlan& plan)
+    : agents(condition.source->agents()),
+      edges(condition.source->arcs() / (plan.directed ? 1 : 2)),
+      arcs(condition.source->is_complete() ? agents : condition.source->arcs()),
+      redraws(plan.redraws),
+      sequential(condition.model.rule->sequential),
+      stops(plan.stops),
+      has_whole(condition.source->has_whole()),
+      has_parts(condition.source->has_parts() && !condition.design.metrics),
+      state_values(condition.source->agents() * condition.model.state_columns()) {
+  const Model& model = condition.model;
+  const auto state = double(model.state_columns());
+  const auto channels = double(model.rule->channels * model.world->arms);
+  seconds_per_step =
+      1e-9 * (agents * state * (model.family->is_grid() ? 2 : 0.7) + arcs * channels * 0.25);
+  const double arc_bytes = plan.weighted ? 12 : 4;
+  network_bytes = 8 * agents + arc_bytes * arcs;
+  link_bytes = 10 * agents + 1.1 * arc_bytes * (arcs + agents);
+  double columns = state + std::max(2 * channels, 2.0) + 4;  // with weights, bits and numbers
+  for (const AgentValue& value : model.parameters) columns += value.is_constant() ? 0 : 1;
+  double widest = 0;
+  for (const VariablePlan& variable : plan.variables) {
+    widest = std::max(widest, double(variable.values_per_agent()));
+  }
+  cell_bytes = 8 * agents * (columns + 2 * widest + 1);
+}
+
+Machine::Machine(const Ranks& all) : ranks(all.size()) {
+  const double physical = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
+  rlimit address_space{};
+  getrlimit(RLIMIT_AS, &address_space);
+  const double share = std::min(physical, control_group_limit()) / all.on_this_host();
+  memory_per_rank = all.reduce(Ranks::Op::min, std::min(share, double(address_space.rlim_cur)));
+}
+
+Strategy::Strategy(const Demand& demand, const Design& design, double rivals,
+                   const Machine& machine, const RunOptions& options) {
+  const double ranks = machine.ranks, each = std::ceil(rivals / ranks);
+  const bool ranks_would_idle = each * ranks > 1.3 * rivals;
+  const bool wanted = memory_of_batch(demand, 1) > machine.memory_per_rank ||
+                      (ranks_would_idle && demand.seconds_per_step > least_seconds_worth_splitting);
+  split = ranks > 1 &&
+          (!demand.has_whole || options.split == RunOptions::Split::network ||
+           (options.split == RunOptions::Split::automatic && wanted && !demand.sequential));
+  if (options.partition == RunOptions::Partition::block) partition = PartitionMethod::block;
+  if (!split) {
+    batch = std::size_t(std::min({double(ideal_batch(demand)), each, double(design.replicates)}));
+    if (batch < 3 || memory_of_batch(demand, batch) > machine.memory_per_rank / 2) batch = 1;
+    memory = memory_of_batch(demand, batch);
+    return;
+  }
+  const bool metis_asked = options.partition == RunOptions::Partition::metis;
+  in_parts = !demand.has_whole ||
+             (demand.has_parts && !metis_asked && demand.network_bytes > whole_network_limit());
+  if (metis_asked && in_parts) {
+    throw InputError(
+        "--partition metis needs the whole network on one rank, and this one is read in parts");
+  }
+  const bool metis_pays = options.partition == RunOptions::Partition::automatic &&
+                          design.schedule.steps >= least_steps_worth_metis && demand.arcs < 5e7;
+  if (metis_asked || (metis_pays && !demand.stops)) partition = PartitionMethod::metis;
+  const double shared = memory_of_batch(demand, 1) - demand.network_bytes;
+  memory = shared / ranks +
+           (in_parts ? demand.network_bytes / ranks : demand.network_bytes + 12 * demand.agents);
+}
+
+}  // namespace credence

@@ -1,0 +1,45 @@
+// How a condition is best run on these ranks, from rough estimates of its time and memory.
+#pragma once
+
+#include <credence/study.hpp>
+
+#include "network/partition.hpp"
+#include "study/condition.hpp"
+
+namespace credence {
+
+/// What a condition asks of the machine.
+struct Demand {
+  Demand(const Condition& condition, const ConditionPlan& plan);
+
+  double agents, edges;
+  double arcs;  // that are stored: a complete network needs only a list of its agents
+  bool redraws, sequential, stops, has_whole, has_parts;
+  std::uint64_t state_values;  // of one replicate
+  double seconds_per_step;     // of one replicate on one rank
+  double network_bytes;        // as it is read or generated
+  double link_bytes;           // as the engine lays it out
+  double cell_bytes;           // of one replicate
+};
+
+struct Machine {
+  /// Collective.
+  explicit Machine(const Ranks& ranks);
+
+  int ranks;
+  double memory_per_rank;  // the least that any rank can count on
+};
+
+struct Strategy {
+  /// `rivals` is how many replicates of the study, its own included, are about as costly or more.
+  Strategy(const Demand& demand, const Design& design, double rivals, const Machine& machine,
+           const RunOptions& options);
+
+  bool split = false;     // one replicate at a time, on all ranks
+  bool in_parts = false;  // no rank holds the whole network
+  PartitionMethod partition = PartitionMethod::locality;
+  std::size_t batch = 1;  // replicates in lockstep
+  double memory = 0;      // bytes on each rank
+};
+
+}  // namespace credence
