@@ -1,0 +1,1 @@
+"""Runs Credence, and reads and plots its results."""
