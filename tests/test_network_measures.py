@@ -94,7 +94,9 @@ GRAPHS = {
 @pytest.mark.parametrize("name", GRAPHS)
 def test_measures_agree_with_networkx(program, name):
     graph = GRAPHS[name]
-    assert measures(program, graph) == pytest.approx(reference(graph), rel=1e-8, abs=1e-12, nan_ok=True)
+    assert measures(program, graph) == pytest.approx(
+        reference(graph), rel=1e-8, abs=1e-12, nan_ok=True
+    )
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -103,7 +105,9 @@ def test_measures_of_random_small_networks(program, seed):
     agents = int(random.integers(3, 100))
     graph = nx.gnp_random_graph(agents, random.uniform(2, 9) / agents, seed, directed=seed % 2 == 1)
     graph = weighted(graph, 1) if seed % 4 >= 2 else graph
-    assert measures(program, graph) == pytest.approx(reference(graph), rel=1e-7, abs=1e-12, nan_ok=True)
+    assert measures(program, graph) == pytest.approx(
+        reference(graph), rel=1e-7, abs=1e-12, nan_ok=True
+    )
 
 
 def test_a_long_chain_of_listeners_has_its_exact_gap(program):
@@ -148,7 +152,7 @@ def test_estimates_are_listed_and_close(program):
 
 
 def test_sampled_clustering_is_close(program):
-    program.write({"network": {"kind": "erdos-renyi", "agents": 2600, "probability": 0.7}})
+    program.write({"network": {"kind": "erdos-renyi", "agents": 2000, "probability": 0.7}})
     found = program.json("network", "study.toml")
     assert "clustering" in found["estimated"]
     assert found["clustering"] == pytest.approx(0.7, abs=0.003)

@@ -57,7 +57,9 @@ void save(const std::filesystem::path& output, const Network& network, const Net
   }
   constexpr Agent most_complete = 20'000;  // which is gigabytes of text already
   if (!network.has_rows() && network.agents() > most_complete) {
-    throw InputError(fmt::format("-o cannot list the edges of a complete network of {}; the limit is {}", counted(network.agents(), "agent"), counted(most_complete, "agent")));
+    throw InputError(
+        fmt::format("-o cannot list the edges of a complete network of {}; the limit is {}",
+                    counted(network.agents(), "agent"), counted(most_complete, "agent")));
   }
   const std::string note = write_network(output, network, source.names(), source.attributes());
   if (!note.empty()) print_note(note);

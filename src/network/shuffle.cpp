@@ -50,7 +50,8 @@ std::uint64_t sweep(std::span<Edge> edges, bool directed, EdgeSet& present, Stre
     }
     for (std::size_t i = 0; i < batch.size(); ++i) {
       const Edge a = batch[i], b = turned(ends[i]);
-      for (const Edge edge : {a, b, {a.source, b.target}, {b.source, a.target}}) present.prefetch(edge);
+      for (const Edge edge : {a, b, {a.source, b.target}, {b.source, a.target}})
+        present.prefetch(edge);
     }
     for (std::size_t i = 0; i < batch.size(); ++i) {
       Edge& other = edges[ends[i] / 2] = turned(ends[i]);
@@ -66,7 +67,8 @@ void swap_edges(std::span<Edge> edges, bool directed, Stream& stream) {
   EdgeSet present(edges.size(), directed);
   for (const Edge edge : edges) present.insert(edge);
   std::uint64_t swaps = 0;
-  for (int tries = 0; tries < most_tries_per_edge && swaps < swaps_per_edge * edges.size(); ++tries) {
+  for (int tries = 0; tries < most_tries_per_edge && swaps < swaps_per_edge * edges.size();
+       ++tries) {
     swaps += sweep(edges, directed, present, stream);
   }
 }

@@ -104,6 +104,21 @@ TEST(Generators, DependOnSeedAndReplicateAlone) {
   }
 }
 
+// Users' results rest on these draws, on every machine and in every version.
+TEST(Generators, KeepTheirDraws) {
+  const std::pair<const char*, std::uint64_t> pinned[] = {
+      {"kind = 'erdos-renyi', agents = 1000, degree = 6", 1478279864},
+      {"kind = 'watts-strogatz', agents = 1000, degree = 6, rewire = 0.3", 1872284400},
+      {"kind = 'barabasi-albert', agents = 1000, links = 3", 687667248},
+      {"kind = 'regular', agents = 1000, degree = 5", 1252896410},
+      {"kind = 'ring', agents = 1000, degree = 4, shuffle = true", 1006900094}};
+  for (const auto& [keys, expected] : pinned) {
+    std::uint64_t sum = 0;
+    for (const auto [source, target] : arcs_of(open(keys)->whole(3))) sum += source * target;
+    EXPECT_EQ(sum, expected) << keys;
+  }
+}
+
 TEST(EdgeSet, AgreesWithAnOrderedSet) {
   for (const bool directed : {false, true}) {
     Stream stream({1, Purpose::extension}, 0, 0);

@@ -43,7 +43,8 @@ struct Blocks {
   std::vector<Edge> operator()(const Draw& draw) const {
     const Chance near(inside), far(between);
     std::vector<Edge> edges;
-    reserve_big(edges, static_cast<std::size_t>(1.1 * arcs() / agents() * double(draw.held.size())));
+    reserve_big(edges,
+                static_cast<std::size_t>(1.1 * arcs() / agents() * double(draw.held.size())));
     draw.for_each_run(agents(), [&](Block run) {
       Trials trials(draw.stream(run.first));
       auto next_block = std::ranges::upper_bound(starts, run.first);

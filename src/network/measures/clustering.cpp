@@ -4,13 +4,14 @@
 // clustering is the sum over its triangles of their strengths' product, out of the sum it would
 // have if all its neighbours were tied both ways. With every strength 2 that is the usual ratio.
 #include <algorithm>
+#include <bit>
 
 #include "network/measures/costly.hpp"
 
 namespace credence {
 namespace {
 
-constexpr double budget = 1e9;
+constexpr double budget = 5e8;
 constexpr int samples = 1'000'000;
 
 // An undirected network whose weights are the strengths.
@@ -55,7 +56,11 @@ struct Uphill {
   std::vector<std::uint8_t> strengths;
 
   explicit Uphill(const Ties& ties) {
-    const auto height = [&](Agent agent) { return ties.of(agent).size() << 32 | agent; };
+    // The length in bits is order enough, and at a byte for each agent it stays in cache.
+    std::vector<std::uint8_t> level(ties.agents());
+    for (Agent agent = 0; agent < ties.agents(); ++agent)
+      level[agent] = std::bit_width(ties.of(agent).size());
+    const auto height = [&](Agent agent) { return std::uint64_t{level[agent]} << 32 | agent; };
     for (Agent agent = 0; agent < ties.agents(); ++agent) {
       const auto others = ties.of(agent);
       for (std::size_t tie = 0; tie < others.size(); ++tie) {
@@ -79,15 +84,20 @@ double count_triangles(const Ties& ties, const Uphill& uphill) {
   std::vector<std::uint64_t> triangles(ties.agents());
   std::vector<std::uint8_t> tie_to_a(ties.agents());
   for (Agent a = 0; a < ties.agents(); ++a) {
-    for (auto ac = starts[a]; ac < starts[a + 1]; ++ac) tie_to_a[ends[ac]] = strengths[ac];
+    for (auto ac = starts[a]; ac < starts[a + 1]; ++ac) {
+      tie_to_a[ends[ac]] = strengths[ac];
+      __builtin_prefetch(ends.data() + starts[ends[ac]]);
+    }
     for (auto ab = starts[a]; ab < starts[a + 1]; ++ab) {
       const Agent b = ends[ab];
       std::uint64_t on_ab = 0;
       for (auto bc = starts[b], last = starts[b + 1]; bc < last; ++bc) {
+        if (tie_to_a[ends[bc]] == 0) continue;
         const unsigned product = strengths[ab] * strengths[bc] * tie_to_a[ends[bc]];
         triangles[ends[bc]] += product;
         on_ab += product;
       }
+      if (on_ab == 0) continue;
       triangles[a] += on_ab;
       triangles[b] += on_ab;
     }

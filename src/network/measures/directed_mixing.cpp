@@ -143,7 +143,7 @@ Measured second_modulus(const Weights& weights, std::size_t passes) {
   if (rough == 0) return {0};
   if (const auto exact = arnoldi_modulus({weights, rough}, start, 2 * passes)) return {*exact};
   if (agents <= 500) return {dense_modulus(weights)};
-  return {decay_rate(weights, vector, passes), true};
+  return {decay_rate(weights, vector, passes / 2), true};
 }
 
 Measured effective_agents(const Weights& weights, double gap, std::size_t passes) {
