@@ -73,17 +73,17 @@ double dense_modulus(const Weights& weights) {
   return std::sqrt(solver.eigenvalues().cwiseAbs2().maxCoeff());
 }
 
-// How fast `vector` shrinks under the deflated weights, in the later half of `steps` steps.
+// How fast `vector` shrinks under the deflated weights, in `steps` steps after as many to settle.
 double decay_rate(const Weights& weights, Vector& vector, std::size_t steps) {
   double log_sum = 0;
-  for (std::size_t step = 0; step < steps / 2 * 2; ++step) {
+  for (std::size_t step = 0; step < 2 * steps; ++step) {
     vector = weights.deflated(vector);
     const double length = vector.norm();
     if (length < 1e-14) return 0;
     vector *= 1 / length;
-    if (step >= steps / 2) log_sum += 2 * math::log(length);
+    if (step >= steps) log_sum += math::log(length);
   }
-  return math::min(math::exp(log_sum / double(steps / 2 * 2)), 1);
+  return math::min(math::exp(log_sum / double(steps)), 1);
 }
 
 // For Spectra. A power spreads out the eigenvalues of largest modulus, which crowd on a circle.
@@ -139,11 +139,11 @@ Measured second_modulus(const Weights& weights, std::size_t passes) {
   Vector start(agents);
   for (double& value : start) value = stream.uniform() - 0.5;
   Vector vector = start;
-  const double rough = decay_rate(weights, vector, 20);
+  const double rough = decay_rate(weights, vector, 10);
   if (rough == 0) return {0};
   if (const auto exact = arnoldi_modulus({weights, rough}, start, 2 * passes)) return {*exact};
   if (agents <= 500) return {dense_modulus(weights)};
-  return {decay_rate(weights, vector, passes / 2), true};
+  return {decay_rate(weights, vector, passes / 4), true};
 }
 
 Measured effective_agents(const Weights& weights, double gap, std::size_t passes) {
