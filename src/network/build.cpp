@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "core/big_vector.hpp"
+#include "network/scatter.hpp"
 
 namespace credence {
 namespace {
@@ -33,22 +34,6 @@ struct WeightedArc {
 
 int bits_below(std::uint64_t count) { return count < 2 ? 0 : int(std::bit_width(count - 1)); }
 
-// Calls store(arc, slot(arc)) for each arc, a few at a time with all loads before the stores. A
-// processor that may not guess whether a store hits a later load would otherwise wait at each.
-template <class Arc, class Slot, class Store>
-void in_groups(std::span<Arc> arcs, Slot slot, Store store) {
-  constexpr std::size_t size = 6;
-  std::size_t first = 0;
-  for (; first + size <= arcs.size(); first += size) {
-    std::array<Arc, size> group;
-    std::array<std::uint64_t, size> slots;
-    for (std::size_t i = 0; i < size; ++i) group[i] = arcs[first + i];
-    for (std::size_t i = 0; i < size; ++i) slots[i] = slot(group[i]);
-    for (std::size_t i = 0; i < size; ++i) store(group[i], slots[i]);
-  }
-  for (const Arc& arc : arcs.subspan(first)) store(arc, slot(arc));
-}
-
 // Sorts by the keys' lowest `bits`. The result is in either `arcs` or `spare`.
 template <class Arc>
 std::span<Arc> radix_sort(std::span<Arc> arcs, std::span<Arc> spare, int bits) {
@@ -59,9 +44,10 @@ std::span<Arc> radix_sort(std::span<Arc> arcs, std::span<Arc> spare, int bits) {
     const std::uint64_t mask = (1 << width) - 1;
     std::fill_n(next.begin(), mask + 1, 0);
     const auto take_slot = [&](Arc arc) { return next[arc.key >> shift & mask]++; };
-    in_groups(arcs, take_slot, [](Arc, std::uint64_t) {});
+    scatter<Arc>(arcs, take_slot, store_nothing);
     std::exclusive_scan(next.begin(), next.begin() + mask + 1, next.begin(), std::uint64_t{0});
-    in_groups(arcs, take_slot, [&](Arc arc, std::uint64_t slot) { spare[slot] = arc; });
+    scatter<Arc>(arcs, take_slot,
+                 [&](Arc arc, std::size_t, std::uint64_t slot) { spare[slot] = arc; });
     std::swap(arcs, spare);
     shift += width;
   }
@@ -109,34 +95,21 @@ class RowBuilder {
   }
 
  private:
-  // Calls visit(row, source, edge) for each arc into a held agent, loops included.
-  template <class Visit>
-  static void for_each_arc(const EdgeList& list, Block held, Visit visit) {
-    const bool both_ways = !list.directed;
-    for (std::size_t e = 0; const auto [source, target] : list.edges) {
-      if (held.contains(target)) visit(target - held.first, source, e);
-      if (both_ways && source != target && held.contains(source)) {
-        visit(source - held.first, target, e);
-      }
-      ++e;
-    }
-  }
-
   void deal(const EdgeList& list) {
-    // Copies, which the compiler can keep in registers while it stores arcs.
-    const int row_bits = row_bits_;
-    const int source_bits = source_bits_;
-    ends_.assign((held_.size() >> row_bits) + 1, 0);
-    for_each_arc(list, held_,
-                 [&](std::uint64_t row, Agent, std::size_t) { ++ends_[row >> row_bits]; });
+    ends_.assign((held_.size() >> row_bits_) + 1, 0);
+    const auto take_slot = [ends = ends_.data(), held = held_, row_bits = row_bits_](Edge arc) {
+      return held.contains(arc.target) ? ends[(arc.target - held.first) >> row_bits]++ : no_slot;
+    };
+    scatter_arcs(list, take_slot, store_nothing);
     arcs_ = big_zeros<Arc>(std::reduce(ends_.begin(), ends_.end()));
     std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), std::uint64_t{0});
-    for_each_arc(list, held_,
-                 [&](std::uint64_t row, Agent source, [[maybe_unused]] std::size_t edge) {
-                   Arc& arc = arcs_[ends_[row >> row_bits]++];
-                   __builtin_prefetch(reinterpret_cast<const char*>(&arc) + 64, 1);
-                   arc.key = (row & ((std::uint64_t{1} << row_bits) - 1)) << source_bits | source;
-                   if constexpr (Arc::weighted) arc.weight = list.weights[edge];
+    const std::uint64_t row_mask = (std::uint64_t{1} << row_bits_) - 1;
+    scatter_arcs(list, take_slot,
+                 [&, row_mask, arcs = arcs_.data(), first = held_.first, bits = source_bits_](
+                     Edge arc, [[maybe_unused]] std::size_t edge, std::uint64_t slot) {
+                   __builtin_prefetch(reinterpret_cast<const char*>(arcs + slot) + 64, 1);
+                   arcs[slot].key = ((arc.target - first) & row_mask) << bits | arc.source;
+                   if constexpr (Arc::weighted) arcs[slot].weight = list.weights[edge];
                  });
   }
 

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "network/build.hpp"
 #include "network/formats/listing.hpp"
+#include "network/scatter.hpp"
 
 namespace credence {
 namespace {
@@ -37,27 +38,21 @@ void add_opposite_edges(Listing& listing) {
 // Sends value(edge index, arc) to the rank that holds the target of each arc.
 template <class Value>
 auto deliver(const EdgeList& list, const Ranks& ranks, Value value) {
-  // Block::owner without its division. The half keeps rounding away from the whole numbers.
-  const auto owner = [size = double(ranks.size()), scale = 1.0 / list.agents](Agent agent) {
-    return int(((agent + 1.0) * size - 0.5) * scale);
+  std::vector<std::uint64_t> slots(ranks.size());
+  const auto take_slot = [next = slots.data(), size = double(ranks.size()),
+                          scale = 1.0 / list.agents](Edge arc) {
+    // Block::owner without its division. The half keeps rounding away from the whole numbers.
+    return next[int(((arc.target + 1.0) * size - 0.5) * scale)]++;
   };
-  const auto for_each_arc = [&](auto visit) {
-    for (std::size_t e = 0; const auto [source, target] : list.edges) {
-      visit(owner(target), value(e, Edge{source, target}));
-      if (!list.directed && source != target) {
-        visit(owner(source), value(e, Edge{target, source}));
-      }
-      ++e;
-    }
-  };
+  scatter_arcs(list, take_slot, store_nothing);
   using T = decltype(value(0, Edge()));
-  ByRank<T> outgoing{{}, std::vector<std::uint64_t>(ranks.size())};
-  for_each_arc([&](int rank, T) { ++outgoing.counts[rank]; });
-  std::vector<std::uint64_t> next(ranks.size());
-  std::exclusive_scan(outgoing.counts.begin(), outgoing.counts.end(), next.begin(),
-                      std::uint64_t{0});
-  outgoing.values = big_zeros<T>(next.back() + outgoing.counts.back());
-  for_each_arc([&](int rank, T item) { outgoing.values[next[rank]++] = item; });
+  ByRank<T> outgoing{big_zeros<T>(std::reduce(slots.begin(), slots.end())), slots};
+  std::exclusive_scan(slots.begin(), slots.end(), slots.begin(), std::uint64_t{0});
+  scatter_arcs(
+      list, take_slot,
+      [value, values = outgoing.values.data()](Edge arc, std::size_t edge, std::uint64_t slot) {
+        values[slot] = value(edge, arc);
+      });
   return ranks.exchange(outgoing).values;
 }
 

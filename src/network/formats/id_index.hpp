@@ -18,7 +18,7 @@ class IdIndex {
   /// The number of the id, which is `size()` if it is new.
   Agent add(View id) { return add(id, hash_of(id)); }
 
-  /// The same for a few dozen ids, whose cache misses then overlap.
+  /// The same for a batch of ids, whose cache misses then overlap.
   template <std::size_t room>
   std::array<Agent, room> add(const std::array<Id, room>& batch, std::size_t count) {
     std::array<std::uint32_t, room> hashes;
@@ -28,10 +28,11 @@ class IdIndex {
       __builtin_prefetch(&slots_[hashes[i] >> shift_]);
     }
     for (std::size_t i = 0; i < count; ++i) {
-      const Id* likely = ids_.data() + slots_[hashes[std::min(i + 12, count - 1)] >> shift_].number;
-      __builtin_prefetch(likely);
-      __builtin_prefetch(reinterpret_cast<const char*>(likely) + sizeof(Id) * 5 / 4);
       numbers[i] = add(batch[i], hashes[i]);
+      const Id* likely = &ids_[slots_[hashes[std::min(i + 12, count - 1)] >> shift_].number];
+      __builtin_prefetch(likely);
+      __builtin_prefetch(reinterpret_cast<const char*>(likely) +
+                         sizeof(Id) * 5 / 4);  // comparing reads ahead
     }
     return numbers;
   }

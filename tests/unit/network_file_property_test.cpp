@@ -1,0 +1,140 @@
+// Random networks: built, written and read back, and read on several ranks.
+#include <map>
+#include <random>
+
+#include "network_file.hpp"
+
+namespace credence::file_tests {
+namespace {
+
+EdgeList random_edges(std::mt19937_64& random, Agent agents, std::size_t count) {
+  EdgeList list{agents, random() % 2 == 0};
+  const bool weighted = random() % 2 == 0;
+  for (std::size_t e = 0; e < count; ++e) {
+    list.edges.push_back({Agent(random() % agents), Agent(random() % (random() % agents + 1))});
+    if (weighted) list.weights.push_back(double(random() % 64 + 1) / 8);
+  }
+  return list;
+}
+
+using Arcs = std::map<std::pair<Agent, Agent>, double>;
+
+Arcs arcs_of(const Network& network, Block block) {
+  Arcs arcs;
+  for (Agent agent = block.first; agent < block.last; ++agent) {
+    EXPECT_TRUE(std::ranges::is_sorted(network.sources(agent)));
+    if (network.loop(agent) > 0) arcs[{agent, agent}] = network.loop(agent);
+    for (std::size_t i = 0; i < network.degree(agent); ++i) {
+      arcs[{agent, network.sources(agent)[i]}] +=
+          network.weighted() ? network.weights(agent)[i] : 1;
+    }
+  }
+  return arcs;
+}
+
+TEST(BuildNetwork, AgreesWithAMap) {
+  std::mt19937_64 random(1);
+  for (const auto& [agents, count] : {std::pair{1, 3},
+                                      {2, 0},
+                                      {7, 40},
+                                      {300, 900},
+                                      {64, 40'000},
+                                      {9'000, 40'000},
+                                      {300'000, 500}}) {
+    for (int trial = 0; trial < 4; ++trial) {
+      const EdgeList list = random_edges(random, agents, count);
+      const Block held = Block::share(agents, trial / 2, trial + 1);
+      Arcs expected;
+      for (std::size_t e = 0; e < list.edges.size(); ++e) {
+        const auto [a, b] = list.edges[e];
+        for (const auto& arc : list.directed ? std::set{std::pair(b, a)}
+                                             : std::set{std::pair(b, a), std::pair(a, b)}) {
+          if (held.contains(arc.first))
+            expected[arc] = list.weights.empty() ? 1 : expected[arc] + list.weights[e];
+        }
+      }
+      EXPECT_TRUE(arcs_of(build_network(list, held), held) == expected) << agents << " " << trial;
+    }
+  }
+}
+
+TEST(Writers, RoundTripAwkwardNames) {
+  const std::vector<std::string> pieces{"a",  "7",  "0",    " ",      ",", ";", "\t", "\n",
+                                        "\"", "'",  "#",    "%",      "=", "-", "é",  "&amp;",
+                                        "<",  "{'", "from", "Target", "|", ".", "\\"};
+  std::mt19937_64 random(2);
+  for (int trial = 0; trial < 500; ++trial) {
+    std::set<std::string> distinct;
+    for (const std::size_t count = 2 + random() % 5; distinct.size() < count;) {
+      std::string name;
+      for (std::size_t length = 1 + random() % 3; length > 0; --length)
+        name += pieces[random() % pieces.size()];
+      distinct.insert(name);
+    }
+    std::vector<Agent> numbers;
+    const Names names = order_names(std::vector(distinct.begin(), distinct.end()), numbers);
+    EdgeList list = random_edges(random, distinct.size(), 2 + random() % 12);
+    list.edges[0] = {0, 1};
+    if (!list.weights.empty()) list.weights[0] = 100.1;
+    const NetworkFile original{build_network(list), names};
+    const Arcs arcs = arcs_of(original.network, original.network.held());
+    if (arcs.size() < 3) continue;  // the one weight would be dropped
+    for (const auto& [name, write] : {std::pair{"a.txt", &write_edge_list},
+                                      {"a.csv", &write_csv},
+                                      {"a.tsv", &write_tsv},
+                                      {"a.graphml", &write_graphml},
+                                      {"a.gml", &write_gml}}) {
+      std::string text;
+      const std::string lost =
+          write({original.network, names, {}, [&](std::string_view part) { text += part; }});
+      if (lost.empty()) {
+        expect_read({{name, text, show(original), {.reverse = false, .keep_loops = true}}});
+      } else {
+        EXPECT_THAT(lost, HasSubstr("without edges"));
+      }
+    }
+  }
+}
+
+// Meant for several ranks as well: tests/test_network_files.py starts it under mpirun.
+TEST(EdgeListInParts, IsTheSameOnAnyRanks) {
+  const Ranks world = Ranks::world();
+  std::mt19937_64 random(3);
+  for (int trial = 0; trial < 60; ++trial) {
+    const bool large = trial < 4;  // enough for the ranks to divide a file that all keep whole
+    const EdgeList list =
+        random_edges(random, large ? 5000 : 1 + random() % 40, large ? 40'000 : 1 + random() % 90);
+    const std::int64_t spacing = std::array<std::int64_t, 3>{1, -3, 1'000'000'007}[trial % 3];
+    const char* line_end = std::array{"\n", "\r\n", "\r", "\n\n"}[random() % 4];
+    std::string text =
+        std::string(list.weights.empty() ? "from,to,note" : "from,to,weight") + line_end;
+    for (std::size_t e = 0; e < list.edges.size(); ++e) {
+      const std::string third = !list.weights.empty() ? fmt::to_string(list.weights[e] / 3)
+                                : trial % 7 == 6      ? "\"x\n5,6\ny\""
+                                                      : "0";
+      text += fmt::format("{},{},{}{}", list.edges[e].source * spacing,
+                          list.edges[e].target * spacing, third, line_end);
+    }
+    const FileOptions options{.directed = list.directed, .keep_loops = trial % 4 < 2};
+    const NetworkFile alone = read("a.csv", text, options);
+    for (const bool in_parts : {false, true}) {
+      const NetworkFile file = read("a.csv", text, options, world, in_parts);
+      const Block held = file.network.held();
+      EXPECT_TRUE(in_parts ? trial % 7 == 6 || held == Block::share(alone.network.agents(), world)
+                           : file.network.is_whole());
+      EXPECT_EQ(file.note, alone.note);
+      EXPECT_EQ(file.network.weighted(), alone.network.weighted());
+      EXPECT_TRUE(arcs_of(file.network, held) == arcs_of(alone.network, held)) << trial;
+      for (Agent a = held.first; a < held.last; ++a)
+        EXPECT_EQ(file.names.text(a), alone.names.text(a));
+      EXPECT_TRUE(world.any(!file.names.is_elsewhere("123456")));
+    }
+    const std::string damaged = text + "1,2,3,4\n" + text + "5\n";
+    const std::string error = refusal([&] { read("a.csv", damaged, options); });
+    EXPECT_THAT(error, HasSubstr("4 cells"));
+    EXPECT_EQ(refusal([&] { read("a.csv", damaged, options, world, true); }), error);
+  }
+}
+
+}  // namespace
+}  // namespace credence::file_tests
