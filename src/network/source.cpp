@@ -197,7 +197,7 @@ std::unique_ptr<NetworkSource> open_network(Settings& settings, std::uint64_t se
     throw InputError(
         fmt::format("{}: network.kind or network.file must be given", settings.file_name()));
   }
-  if (given->name == "kind") return std::make_unique<Generated>(*given, settings, seed);
+  if (given->key == "network.kind") return std::make_unique<Generated>(*given, settings, seed);
   return std::make_unique<FromFile>(settings, seed, keep_loops, context);
 }
 

@@ -79,7 +79,7 @@ double read_probability(Settings& settings, Agent agents) {
   if (given == nullptr) {
     settings.get("network.kind").fail("erdos-renyi needs network.probability or network.degree");
   }
-  if (given->name == "probability") return given->number(Range::probability());
+  if (given->key == "network.probability") return given->number(Range::probability());
   return given->number({.low = 0, .high = agents - 1.0}) / std::max(agents - 1.0, 1.0);
 }
 
