@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "core/scan.hpp"
@@ -30,6 +32,14 @@ std::string_view take_quoted(std::string_view& text, Record& record) {
   return plain;
 }
 
+// As NetworkX writes the nodes of a grid: (0, 1).
+bool starts_tuple(std::string_view text) {
+  if (!text.starts_with('(')) return false;
+  text = text.substr(0, 100);
+  const std::string_view line = take_line(text);
+  return line.find(", ") < line.find(')') && line.find(')') != std::string_view::npos;
+}
+
 void split(std::string_view& text, char separator, Record& record) {
   const auto is_padding = [=](char c) { return is_blank(c) && (c != '\t' || separator != '\t'); };
   const auto in_line = [](char c) { return !is_line_end(c); };
@@ -45,6 +55,12 @@ void split(std::string_view& text, char separator, Record& record) {
       if (!trim(take_while(text, in_cell)).empty()) record.bad_quotes = true;
     } else if (late && text.starts_with("{'")) {  // NetworkX's dictionary of attributes
       record.cells.push_back(trim(take_while(text, in_line)));
+    } else if (starts_tuple(text)) {
+      int depth = 0;
+      record.cells.push_back(trim(take_while(text, [&](char c) {
+        depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+        return in_cell(c) || (depth > 0 && (c == ',' || c == ' '));
+      })));
     } else {
       record.cells.push_back(trim(take_while(text, in_cell)));
     }
@@ -70,6 +86,8 @@ std::vector<Record> first_records(std::string_view text, char separator) {
   return records;
 }
 
+bool is_spreadsheet(const InputFile& file) { return is_one_of(file.extension(), {".csv", ".tsv"}); }
+
 // Whether blanks part the line, and another separator only happens to occur in it, as in
 // "1 2 0,5", "a b 0,5" or "a b {'x': 1, 'y': 2}".
 bool is_parted_by_blanks(const Record& record, char separator, const InputFile& file) {
@@ -78,30 +96,51 @@ bool is_parted_by_blanks(const Record& record, char separator, const InputFile& 
   const std::string_view first = take_word(line);
   const std::string_view second = take_word(line);
   const std::string_view third = take_word(line);
+  if (*record.place != '"' && record.cell(0).find(" {'") != std::string_view::npos) return true;
   if (record.cell(0) == first && (record.cell(1) == second || separator != '\t')) return false;
-  if (third.starts_with("{'")) return record.cell(0).find("{'") != std::string_view::npos;
-  if (separator == ',' && file.extension() == ".csv") return false;
+
+  if (separator == ',' && is_spreadsheet(file)) return false;
   if (separator == ',' && record.cells.size() == 2 && parse_number(third, true)) return true;
   return parse_integer(first) && parse_integer(second);
 }
 
 // The share of records that speak against a separator. A title does not.
 double doubt(const Sample& sample, const InputFile& file) {
-  const bool spreadsheet = is_one_of(file.extension(), {".csv", ".tsv"});
   std::size_t fits = 0;
   std::size_t misses = 0;
   for (const Record& record : sample.records) {
     if (record.separated && !record.bad_quotes &&
-        (sample.separator == blanks || !is_parted_by_blanks(record, sample.separator, file))) {
+        (fits > 0 || sample.separator == blanks ||
+         !is_parted_by_blanks(record, sample.separator, file))) {
       const bool no_blanks = std::ranges::none_of(record.cells, [](std::string_view cell) {
         return cell.find(' ') != std::string_view::npos;
       });
-      if (fits++ == 0 && misses < 10 && (spreadsheet || no_blanks)) misses = 0;
+      if (fits++ == 0 && misses < 10 && (no_blanks || is_spreadsheet(file))) misses = 0;
     } else if (!record.is_marked()) {
       ++misses;
     }
   }
   return fits == 0 ? 1 : double(misses) / double(fits + misses);
+}
+
+// The lower the better. Of separators that part every row, the right one has names recur from the
+// first column in the second, and gives rows of one width. Blanks are a last resort.
+using Score = std::tuple<double, std::ptrdiff_t, std::ptrdiff_t>;
+
+Score judge(const Sample& sample, const InputFile& file) {
+  const std::size_t width = usual_width(sample.records);
+  std::set<std::string_view> firsts;
+  for (const Record& record : sample.records) firsts.insert(record.cell(0));
+  const auto recurring = std::ranges::count_if(sample.records, [&](const Record& record) {
+    return !record.cell(1).empty() && firsts.contains(record.cell(1));
+  });
+  const auto regular = std::ranges::count_if(sample.records, [&](const Record& record) {
+    return width > 1 && record.cells.size() == width;
+  });
+  if (sample.separator != blanks) return {doubt(sample, file), -recurring, -regular};
+  const bool plausible =
+      width <= 3 && regular == std::ssize(sample.records) && !is_spreadsheet(file);
+  return {doubt(sample, file), plausible ? -recurring : 0, 0};
 }
 
 }  // namespace
@@ -137,15 +176,10 @@ bool take_record(std::string_view& text, char separator, Record& record) {
 
 Sample sample_records(const InputFile& file) {
   Sample best;
-  std::pair<double, std::ptrdiff_t> least{2, 0};
+  Score least{2, 0, 0};
   for (const char separator : {'\t', ';', ',', '|', blanks}) {
     Sample sample{.separator = separator, .records = first_records(file.text(), separator)};
-    // Between equals, the separator that gives more rows of one width; blanks are a last resort.
-    const std::size_t width = usual_width(sample.records);
-    const auto regular = std::ranges::count_if(sample.records, [&](const Record& record) {
-      return separator != blanks && width > 1 && record.cells.size() == width;
-    });
-    const std::pair score{doubt(sample, file), -regular};
+    const Score score = judge(sample, file);
     if (score >= least) continue;
     least = score;
     best = std::move(sample);

@@ -87,6 +87,9 @@ void refuse_mislabelled(const InputFile& file, const Format& format) {
   if (text.starts_with("version https://git-lfs")) {
     file.fail(text.data(), "this is a Git LFS pointer, not a network: fetch the file itself");
   }
+  if (text.starts_with("{\"") || text.starts_with("{\n") || text.starts_with("{\r")) {
+    file.fail(text.data(), "this is JSON: save the network as GraphML, GML or an edge list");
+  }
   const std::string_view apparent = apparent_format(text);
   if (apparent.empty() || apparent == format.name) return;
   file.fail(text.data(), fmt::format("this looks like {0}, not {1}: rename the file, or set "

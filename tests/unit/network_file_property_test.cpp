@@ -90,10 +90,16 @@ TEST(Writers, RoundTripAwkwardNames) {
       if (lost.empty()) {
         expect_read({{name, text, show(original), {.reverse = false, .keep_loops = true}}});
       } else {
-        EXPECT_THAT(lost, HasSubstr("without edges"));
+        EXPECT_THAT(lost, HasSubstr("an edge list leaves out"));
       }
     }
   }
+}
+
+TEST(Writers, SayWhatAnEdgeListLoses) {
+  const NetworkFile file = read("a.dot", "graph { 1 -- 1.0; 2 }");
+  EXPECT_THAT(write_csv({file.network, file.names, {}, [](std::string_view) {}}),
+              HasSubstr("1 agent without edges and the difference between names like 1 and 1.0"));
 }
 
 // Meant for several ranks as well: tests/test_network_files.py starts it under mpirun.

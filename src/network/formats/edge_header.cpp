@@ -24,10 +24,6 @@ std::string role_of(std::string_view cell) {
   return word.starts_with("node") ? word.substr(4) : word;
 }
 
-bool has_integer_ends(const Record& row) {
-  return integer_name(row.cell(0)) && integer_name(row.cell(1));
-}
-
 bool is_words(const Record& row) {
   return !parse_number(row.cell(0), true) && !parse_number(row.cell(1), true);
 }
@@ -49,10 +45,20 @@ bool is_numbered_pair(const Record& row, Records below) {
          });
 }
 
+// Whether it starts like u,v or i,j, above longer names.
+bool is_letter_pair(const Record& row, Records below) {
+  const auto has_letter = [](const Record& other) {
+    return other.cell(0).size() == 1 || other.cell(1).size() == 1;
+  };
+  return row.cell(0).size() == 1 &&
+         is_one_of(std::string(row.cell(0)).append(row.cell(1)), {"uv", "ij"}) && !below.empty() &&
+         std::ranges::none_of(below, has_letter);
+}
+
 bool looks_like_header(const Record& row, Records below) {
   const bool indexed = row.cell(0).empty() && row.cells.size() > 2 &&
                        (!parse_number(row.cell(1)) || (row.cell(1) == "0" && row.cell(2) == "1"));
-  if (indexed || is_numbered_pair(row, below)) return true;
+  if (indexed || is_numbered_pair(row, below) || is_letter_pair(row, below)) return true;
   const auto is_number = [](std::string_view cell) {
     return parse_number(cell) || parse_number(cell, true);
   };

@@ -53,10 +53,17 @@ std::string_view read_comments(std::string_view text, EdgeLayout& layout) {
     const bool percent = text[0] == '%';
     take_while(text, is_mark);
     comment = take_line(text);
+    const Direction before = layout.direction;
     if (percent) read_konect_comment(comment, layout);
     read_snap_comment(comment, layout);
+    if (layout.direction != before) layout.body = text;  // "#Directed graph" is no edge
   }
   return comment;
+}
+
+bool has_header_above_integers(Records rows) {
+  return rows.size() > 1 && named_ends(rows[0].cells) &&
+         std::ranges::all_of(rows.subspan(1), has_integer_ends);
 }
 
 void find_columns(Records rows, EdgeLayout& layout) {
@@ -184,9 +191,7 @@ EdgeLayout find_layout(const InputFile& file, const FileOptions& options) {
       header.cells.size() == usual_width(sample.records) && named_ends(header.cells);
   // Below a header in a comment, a row of names is an edge, whatever the names are.
   const bool headless =
-      layout.konect ||
-      (commented && !options.header &&
-       !(named_ends(sample.records[0].cells) && integer_name(sample.records.back().cell(0))));
+      layout.konect || (commented && !options.header && !has_header_above_integers(sample.records));
   const Heading heading =
       headless ? Heading() : find_heading(sample.records, options.header, sample.separator);
   const Records rows = Records(sample.records).subspan(heading.skipped);
@@ -211,6 +216,9 @@ EdgeLayout find_layout(const InputFile& file, const FileOptions& options) {
   if (heading.has_header) layout.header_row.assign(header.cells.begin(), header.cells.end());
   find_columns(rows, layout);
   find_weights(rows, file, options, layout);
+  // Cells beyond the header may be the rest of a weight with a decimal comma.
+  if (layout.weight && layout.weight < layout.header.size() && layout.separator == ',')
+    layout.width = layout.header.size();
   layout.decimal_comma =
       layout.weight && shows_decimal_comma(rows, *layout.weight, layout.separator);
   if (!options.header && !layout.konect && !named_ends(header.cells)) {

@@ -34,6 +34,10 @@ EdgeLayout find_layout(const InputFile& file, const FileOptions& options);
 std::optional<std::pair<std::size_t, std::size_t>> named_ends(
     std::span<const std::string_view> cells);
 
+inline bool has_integer_ends(const Record& row) {
+  return integer_name(row.cell(0)) && integer_name(row.cell(1));
+}
+
 struct Heading {
   std::size_t skipped = 0;  // rows of title and header
   bool has_header = false;  // whether the last of them is one

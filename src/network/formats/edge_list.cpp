@@ -159,7 +159,9 @@ class EdgeScanner {
   bool is_passed_over(const Record& row) const {
     if (!row.is_marked())
       return !row.bad_quotes && std::ranges::equal(row.cells, layout_.header_row);
-    return !named_ || layout_.konect || row.bad_quotes ||
+    const bool in_table = layout_.separator != blanks && !layout_.header_row.empty();
+    return !(named_ || (in_table && row.cells.size() == layout_.width)) || layout_.konect ||
+           row.bad_quotes ||
            (layout_.separator == blanks ? row.cells.size() != layout_.width : row.cells.size() < 2);
   }
 
@@ -191,9 +193,13 @@ class EdgeScanner {
     }
     const std::size_t cells = row.cells.size();
     // Some of NetworkX's edges may have a weight where most have none.
-    const bool optional_third = cells == 3 && layout_.header.empty() &&
+    const bool optional_third = cells == 3 && layout_.header.empty() && layout_.width == 2 &&
                                 (parse_number(row.cells[2]) || row.cells[2].starts_with('{'));
-    if (cells <= layout_.width || optional_third || layout_.konect) return;
+    const bool may_be_short =
+        layout_.separator != blanks || layout_.width == 3 || !layout_.header.empty();
+    if (cells == layout_.width || (cells < layout_.width && may_be_short) || optional_third ||
+        layout_.konect)
+      return;
     file_.fail(row.place,
                fmt::format("this line has {} cells where others have {}: write one edge a line, "
                            "and put a name that holds the separator in quotes",

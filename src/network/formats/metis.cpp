@@ -74,6 +74,9 @@ std::uint64_t fingerprint(Agent neighbour, std::string_view weight) {
 Listing read_metis(const InputFile& file, const FileOptions& options) {
   std::string_view rest = file.text();
   const Header header = read_header(rest, file);
+  if (header.agents > std::ssize(file.text())) {
+    file.fail(header.place, "this line promises more agents than the file has lines for");
+  }
   Draft draft(file, options);
   draft.number_agents(header.agents, 1, header.place);
   std::vector<std::uint64_t> awaited(draft.agents());  // from the earlier agents that list each

@@ -25,13 +25,21 @@ std::vector<std::string> spell_names(const Export& out, Spell spell) {
 bool is_awkward(std::string_view name, bool between_blanks) {
   return name.find_first_of(between_blanks ? ",;|\"\t\r\n " : ",;|\"\t\r\n") !=
              std::string_view::npos ||
-         name.find_first_of("#%{") == 0 || trim(name) != name;
+         name.find_first_of("#%{(") == 0 || name.find("{'") != std::string_view::npos ||
+         trim(name) != name;
 }
 
 std::string in_quotes(std::string_view name) {
   std::string cell = is_guarded_formula(name) ? "\"'" : "\"";
   for (const char letter : name) cell.append(letter == '"' ? 2 : 1, letter);
   return cell + '"';
+}
+
+bool all_stand_for_integers(const Export& out) {
+  for (Agent agent = 0; agent < out.network.agents(); ++agent) {
+    if (!integer_name(out.names.text(agent))) return false;
+  }
+  return true;
 }
 
 std::string write_rows(const Export& out, const std::vector<std::string>& names, char separator,
@@ -49,6 +57,8 @@ std::string write_rows(const Export& out, const std::vector<std::string>& names,
   if (const auto alone = std::count(listed.begin(), listed.end(), false); alone > 0) {
     lost.push_back(counted(alone, "agent") + " without edges");
   }
+  if (!out.names.are_integers() && all_stand_for_integers(out))
+    lost.emplace_back("the difference between names like 1 and 1.0");
   if (!out.attributes.empty()) lost.emplace_back("the node attributes");
   if (lost.empty()) return "";
   return fmt::format("an edge list leaves out {}; .graphml and .gml keep everything",
