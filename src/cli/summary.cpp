@@ -79,7 +79,9 @@ std::vector<Cells> table_of(const Summary& summary, std::size_t rows) {
   for (std::size_t r = 0; r < rows; ++r) {
     for (const Setting::Value& label : summary.rows[r].labels) {
       const Json value = json_of(label);
-      table[r + 1].push_back(value.is_string() ? value.get<std::string>() : value.dump());
+      table[r + 1].push_back(value.is_string()         ? value.get<std::string>()
+                             : value.is_number_float() ? fmt::to_string(value.get<double>())
+                                                       : value.dump());
     }
     table[r + 1].push_back(std::to_string(summary.rows[r].replicates));
   }

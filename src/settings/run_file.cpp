@@ -26,7 +26,9 @@ void flatten_into(const Setting& setting, std::vector<Setting>& keys) {
 Setting nest(Setting setting, const Settings& base) {
   const std::size_t dot = setting.key.rfind('.');
   const std::string key = setting.key.substr(0, dot);
-  if (dot == std::string::npos || is_section(key) || key == "data") return setting;
+  if (dot == std::string::npos || setting.key.starts_with("data.")) return setting;
+  setting.name = setting.key.substr(dot + 1);  // a key in quotes arrives as one name, dots and all
+  if (is_section(key)) return setting;
   Setting::Table table;
   for (const Setting* old : base.under(key)) {
     if (old->key == key && old->is_table() && old->find(setting.name)) table.fields = old->fields();
@@ -36,13 +38,27 @@ Setting nest(Setting setting, const Settings& base) {
   return nest({key, key.substr(key.rfind('.') + 1), setting.origin, table}, base);
 }
 
-[[noreturn]] void refuse_unused(const Setting& setting, const std::vector<std::string>& known) {
-  std::string close = nearest(setting.key, known);
-  for (const std::string& key : known) {  // perhaps the right key in the wrong section
-    if (close.empty() && ('.' + key).ends_with('.' + setting.name)) close = key;
+// What to write in place of a key that nothing asked for.
+std::string advice_on(const Setting& unused, const std::vector<std::string>& known) {
+  const auto section_of = [](const std::string& key) { return key.substr(0, key.rfind('.') + 1); };
+  const std::string section = section_of(unused.key);
+  std::vector<std::string> siblings, elsewhere;
+  for (const std::string& key : known) {
+    if (section_of(key) == section) siblings.push_back(key.substr(section.size()));
+    if (lower(key.substr(section_of(key).size())) == lower(unused.name)) elsewhere.push_back(key);
   }
-  setting.fail("is not used by anything in this run" +
-               (close.empty() ? "; remove it" : fmt::format("; did you mean {}?", close)));
+  std::string close = nearest(unused.name, siblings);
+  if (!close.empty() && (elsewhere.empty() || lower(close) == lower(unused.name))) {
+    return fmt::format("did you mean {}{}?", section, close);
+  }
+  if (siblings.empty() || section.empty()) close = nearest(unused.key, known);
+  if (!elsewhere.empty() && std::ranges::count(elsewhere, close) == 0) close = elsewhere[0];
+  if (!close.empty()) {
+    const bool at_top = section_of(close).empty() && unused.origin.level == Origin::Level::file;
+    return fmt::format("did you mean {}?{}", close, at_top ? " It goes above all [sections]" : "");
+  }
+  if (siblings.empty()) return "remove it";
+  return fmt::format("remove it. The keys that apply here are {}", fmt::join(siblings, ", "));
 }
 
 std::string dotted(const std::string& key) {
@@ -78,7 +94,12 @@ RunFile::RunFile(const Setting& document, std::string name,
       axes_ = parse_sweep(section);
       continue;
     }
-    for (Setting& setting : flatten(section)) base_.set(std::move(setting));
+    for (Setting& setting : flatten(section)) {
+      if (const Setting* first = base_.peek(setting.key)) {  // TOML lets quotes hide that
+        setting.fail(fmt::format("is already set at {}; keep one", first->origin.place));
+      }
+      base_.set(nest(std::move(setting), base_));
+    }
   }
   for (const std::string& assignment : assignments) {
     for (Setting& setting : flatten(parse_assignment(assignment))) apply(std::move(setting));
@@ -103,7 +124,9 @@ void RunFile::apply(Setting assignment) {
 void RunFile::drop(const std::string& key) {
   for (Axis& axis : axes_) {
     for (Axis::Point& point : axis.points) {
-      std::erase_if(point.settings, [&](const Setting& setting) { return setting.key == key; });
+      std::erase_if(point.settings, [&](const Setting& setting) {
+        return setting.key == key || setting.key.starts_with(key + '.');
+      });
     }
   }
   std::erase_if(axes_, [](const Axis& axis) {
@@ -185,7 +208,7 @@ void RunFile::check(const Reader& read, const Note& note, const std::string& pre
     if (!overridable || !used_before->contains(setting.key)) {
       std::vector<std::string> known;
       for (const auto& [key, fallback] : defaults_) known.push_back(key);
-      refuse_unused(setting, known);
+      setting.fail("is not used by anything in this run; " + advice_on(setting, known));
     }
     note(fmt::format("{} ({}) is dropped: --set leaves it without use", setting.key,
                      setting.origin.place));

@@ -11,10 +11,18 @@
 namespace credence {
 namespace {
 
+constexpr auto sweep_hint = "; a list of values to try goes under [sweep]";
+
+// As much of a value as a message has room for.
+std::string shown(const Setting& setting) {
+  const std::string whole = setting.toml(), start = fmt::format("{:.60}", whole);
+  return start == whole ? whole : start + "...";
+}
+
 template <class Type>
 const Type& expect(const Setting& setting, std::string_view what) {
   const Type* value = std::get_if<Type>(&setting.value);
-  if (value == nullptr) setting.fail(fmt::format("must be {}, not {}", what, setting.toml()));
+  if (value == nullptr) setting.fail(fmt::format("must be {}, not {}", what, shown(setting)));
   return *value;
 }
 
@@ -51,8 +59,9 @@ double Setting::number(const Range& range) const {
   const auto* whole = std::get_if<std::int64_t>(&value);
   const auto* real = std::get_if<double>(&value);
   const double result = whole ? static_cast<double>(*whole) : real ? *real : std::nan("");
-  if (!range.contains(result)) fail(fmt::format("must be {}, not {}", range.describe(), toml()));
-  return result;
+  if (range.contains(result)) return result;
+  fail(fmt::format("must be {}, not {}{}", range.describe(), shown(*this),
+                   is_list() ? sweep_hint : ""));
 }
 
 std::int64_t Setting::count(std::int64_t low, std::int64_t high) const {
@@ -70,8 +79,13 @@ std::string Setting::choice(const std::vector<std::string>& options) const {
   for (const std::string& option : options) {
     if (lower(option) == lower(word)) return option;
   }
-  fail(fmt::format("must be one of {}, not {}{}", fmt::join(options, ", "), toml(),
-                   suggestion(word, options)));
+  if (options.size() == 1) {
+    fail(fmt::format("cannot be {}: the only word that it takes is \"{}\"", shown(*this),
+                     options[0]));
+  }
+  fail(fmt::format("must be one of {}, not {}{}", fmt::join(options, ", "), shown(*this),
+                   is_list() ? sweep_hint
+                             : suggestion(word, options)));
 }
 
 std::filesystem::path Setting::file() const {
@@ -134,7 +148,9 @@ std::string Setting::toml() const {
 }
 
 void Setting::fail(const std::string& problem) const {
-  throw InputError(fmt::format("{}: {} {}", origin.place, key, problem));
+  const bool is_default = origin.level == Origin::Level::fallback;
+  throw InputError(fmt::format("{}: {}{} {}", origin.place, key,
+                               is_default ? ", left at its default," : "", problem));
 }
 
 }  // namespace credence

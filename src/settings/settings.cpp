@@ -36,13 +36,17 @@ const Setting* Settings::find(const std::string& key) {
 
 const Setting& Settings::get(const std::string& key) {
   if (const Setting* setting = find(key)) return *setting;
-  std::vector<std::string> unasked;
-  for (const auto& setting : given_) {
-    if (!asked_.contains(setting->key)) unasked.push_back(setting->key);
-  }
+  const std::size_t dot = key.rfind('.');
+  const std::string section = key.substr(0, dot), name = key.substr(dot + 1);
   std::string message = fmt::format("{}: {} must be given", file_name_, key);
-  if (const Setting* close = peek(nearest(key, unasked))) {
-    message += fmt::format("; is {} ({}) a misspelling of it?", close->key, close->origin.place);
+  if (dot != std::string::npos) message += fmt::format(", as {} = ... under [{}]", name, section);
+  for (const auto& given : given_) {  // perhaps misspelt, or in the wrong section
+    const bool is_close = given->key.starts_with(section + '.')
+                              ? !nearest(given->name, {&name, 1}).empty()
+                              : lower(given->name) == name;
+    if (!is_close || asked_.contains(given->key)) continue;
+    throw InputError(
+        fmt::format("{}; is {} ({}) meant for it?", message, given->key, given->origin.place));
   }
   throw InputError(message);
 }

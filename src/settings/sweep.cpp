@@ -40,15 +40,23 @@ Setting::List span_values(const Setting& span) {
 }
 
 Axis::Point labelled_point(const Setting& entry) {
+  if (!entry.is_table() || !entry.find("label")) {
+    entry.fail(R"(needs a label in each entry, as in { label = "fair", "world.bias" = 0.5 })");
+  }
   Axis::Point point{entry.at("label"), flatten(rekeyed(entry, ""))};
   std::erase_if(point.settings, [](const Setting& setting) { return setting.key == "label"; });
   return point;
 }
 
 Axis parse_axis(const Setting& setting, const std::string& name) {
+  if (!is_span(setting) && !setting.is_list()) {
+    setting.fail("must be a list of values in [brackets], or a span such as { from = 1, to = 5 }");
+  }
   const Setting::List values = is_span(setting) ? span_values(setting) : setting.items();
   if (values.empty()) setting.fail("needs at least one value");
-  if (name.find('/') != std::string::npos) setting.fail("cannot have a / in its name");
+  if (name.empty() || name == "." || name.find_first_of("/\n") != std::string::npos) {
+    setting.fail("needs a name on one line, without a /");
+  }
   const bool labelled =
       values[0].is_table() && (values[0].find("label") || name.find('.') == std::string::npos);
   Axis axis{name, {}};
@@ -74,7 +82,9 @@ void collect_axes(const Setting& table, const std::string& prefix, std::vector<A
 
 void check_swept_keys(const std::vector<Axis>& axes) {
   std::map<std::string, const Axis*> swept_by;
+  std::set<std::string> names;
   for (const Axis& axis : axes) {
+    if (!names.insert(axis.name).second) axis.points[0].label.fail("is in [sweep] twice; keep one");
     for (const Axis::Point& point : axis.points) {
       for (const Setting& setting : point.settings) {
         const std::string& key = setting.key;
@@ -124,7 +134,7 @@ std::vector<Axis> parse_sweep(const Setting& sweep) {
   double conditions = 1;
   for (const Axis& axis : axes) conditions *= static_cast<double>(axis.points.size());
   if (conditions > RunFile::most_conditions) {
-    sweep.fail(fmt::format("has {} conditions, and the limit is {}", conditions,
+    sweep.fail(fmt::format("has {:.0f} conditions, and the limit is {}", conditions,
                            RunFile::most_conditions));
   }
   return axes;

@@ -127,6 +127,9 @@ bool is_reserved_name(const std::string& name) {
       "condition", "replicate", "replicates", "step",    "outcome",         "last_step",
       "truth",     "stop",      "groups",     "metrics", "agents",          "correct",
       "wrong",     "polarized", "undecided",  "partial", "steps_to_correct"};
+  for (const std::string_view end : {"_low", "_high"}) {  // the summary's intervals
+    if (name.ends_with(end)) return is_reserved_name(name.substr(0, name.size() - end.size()));
+  }
   return std::ranges::count(reserved, name) + std::ranges::count(series_names, name) > 0;
 }
 

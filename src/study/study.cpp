@@ -25,12 +25,21 @@ RunFile read_run_file(const RunOptions& options, const Ranks& ranks) {
   return {parse_toml(text, name, options.run_file.parent_path()), name, options.assignments};
 }
 
+// A sweep may read hundreds of networks, and a line on each would bury the rest.
+RunFile::Note first_few(const RunFile::Note& note) {
+  constexpr int most = 8;
+  return [note, count = 0](const std::string& text) mutable {
+    if (++count <= most) note(text);
+    if (count == most + 1) note("and more networks; `credence network` describes any of them");
+  };
+}
+
 }  // namespace
 
 Study::Study(const RunOptions& options, const Ranks& ranks)
     : ranks_(ranks), file_(read_run_file(options, ranks)) {
   inputs_.networks.ranks = ranks;
-  if (ranks.is_root()) inputs_.networks.note = options.note;
+  if (ranks.is_root()) inputs_.networks.note = first_few(options.note);
   inputs_.allow_parts = options.split != RunOptions::Split::replicates &&
                         options.partition != RunOptions::Partition::metis;
   check_conditions(options);
@@ -48,7 +57,9 @@ void Study::check_conditions(const RunOptions& options) {
     Condition(settings, quiet).plan(settings);
     inputs_.networks.files = quiet.networks.files;
   };
-  file_.check(read, inputs_.networks.note);
+  file_.check(read, [&](const std::string& note) {
+    if (ranks_.is_root()) options.note(note);
+  });
   if (file_.conditions() != conditions) {  // an axis was dropped
     demands_.clear();
     plan_.conditions.clear();
