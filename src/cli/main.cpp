@@ -163,7 +163,8 @@ int execute(std::span<char*> words, RunOptions& run) {
 
 }  // namespace
 
-void print_note(const std::string& note) { fmt::print(stderr, "credence: {}\n", note); }
+// It never throws, since a full log is no reason to end a run.
+void print_note(const std::string& note) { std::fprintf(stderr, "credence: %s\n", note.c_str()); }
 
 int main(int argc, char** argv) {
   RunOptions run;  // its clock starts now

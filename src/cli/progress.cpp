@@ -25,6 +25,9 @@ int terminal_columns() {
   return size.ws_col;
 }
 
+// Unlike fmt::print it never throws: a terminal that has gone is no reason to end a run.
+void draw(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
 }  // namespace
 
 ProgressDisplay::ProgressDisplay() : columns_(terminal_columns()) {}
@@ -44,7 +47,7 @@ void ProgressDisplay::show(double share) {
   }
   if (columns_ > 0) {
     const int width = std::clamp(columns_ - 28, 4, 50), filled = int(share * width);
-    fmt::print(stderr, "\r[{:#<{}}{:<{}}] {:<22}", "", filled, "", width - filled, text);
+    draw(fmt::format("\r[{:#<{}}{:<{}}] {:<22}", "", filled, "", width - filled, text));
     drawn_ = true;
   } else if (seconds >= next_line_) {
     print_note(text);
@@ -53,7 +56,7 @@ void ProgressDisplay::show(double share) {
 }
 
 void ProgressDisplay::clear() {
-  if (std::exchange(drawn_, false)) fmt::print(stderr, "\r{:{}}\r", "", std::min(columns_ - 1, 76));
+  if (std::exchange(drawn_, false)) draw(fmt::format("\r{:{}}\r", "", std::min(columns_ - 1, 76)));
 }
 
 }  // namespace credence

@@ -13,10 +13,10 @@ class ProgressDisplay {
   ProgressDisplay(const ProgressDisplay&) = delete;
 
   void show(double share);
-
- private:
+  /// Takes the bar away, so that something else can be printed.
   void clear();
 
+ private:
   int columns_;  // of the terminal; 0 for a log
   bool drawn_ = false;
   std::chrono::steady_clock::time_point began_;

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <future>
+#include <thread>
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
@@ -13,27 +15,65 @@ namespace {
 constexpr int can_be_resumed = 75;  // EX_TEMPFAIL
 volatile std::sig_atomic_t signalled = 0;
 
+/// Ends the process soon after the time limit, unless it is called off. Set-up cannot be
+/// interrupted in any other way, and until the first round of work is done there is nothing to
+/// save.
+class Deadline {
+ public:
+  explicit Deadline(const RunOptions& options) {
+    constexpr double grace = 0.5, never = 1e8;  // seconds; within the grace the job ends by itself
+    if (options.time_limit > never || options.dry_run || !Ranks::world().is_root()) return;
+    const auto end = options.launched + std::chrono::duration<double>(options.time_limit + grace);
+    watcher_ = std::thread([end, called_off = call_off_.get_future()] {
+      if (called_off.wait_until(end) == std::future_status::ready) return;
+      print_note(std::string("error: ") + no_progress_message);
+      std::_Exit(1);
+    });
+  }
+  ~Deadline() {
+    call_off_.set_value();
+    if (watcher_.joinable()) watcher_.join();
+  }
+  Deadline(const Deadline&) = delete;
+
+ private:
+  std::promise<void> call_off_;
+  std::thread watcher_;
+};
+
 RunStatus run_with_display(RunOptions options, bool quiet) {
   ProgressDisplay display;
+  std::optional<Deadline> deadline(options);
   options.stop_requested = [] { return signalled != 0; };
-  if (!quiet) {
-    options.note = options.plan = print_note;
-    options.progress = [&](double share) { display.show(share); };
-  }
+  options.progress = [&, reports = 0](double share) mutable {
+    if (++reports > 1) deadline.reset();  // the first comes before any work
+    if (!quiet) display.show(share);
+  };
+  options.note = options.plan = [&](const std::string& note) {
+    display.clear();
+    if (!quiet) print_note(note);
+  };
   if (options.dry_run) options.plan = [](const std::string& plan) { fmt::print("{}\n", plan); };
   return run_job(options, Ranks::world());
+}
+
+void stop_on(int signal, int flags = 0) {
+  struct sigaction action {};
+  action.sa_handler = [](int) { signalled = 1; };
+  action.sa_flags = SA_RESTART | flags;
+  sigaction(signal, &action, nullptr);
 }
 
 }  // namespace
 
 void catch_stop_signals() {
-  for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
-    struct sigaction action {};
-    action.sa_handler = [](int) { signalled = 1; };
-    // A second Ctrl-C ends the job at once.
-    action.sa_flags = SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0);
-    sigaction(signal, &action, nullptr);
-  }
+  stop_on(SIGUSR1);
+  stop_on(SIGTERM);
+  stop_on(SIGINT, int(SA_RESETHAND));  // a second Ctrl-C ends the job at once
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) stop_on(SIGHUP);  // unless under nohup
+  // A closed log and a limit on file size then show as failed writes, and do not kill.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 int run_command(const RunOptions& options, bool quiet) {

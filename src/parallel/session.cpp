@@ -20,6 +20,9 @@ MpiSession::MpiSession() {
     // Such jobs would all share one scratch folder, which each removes from under the others.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
+  // Prefer ROMIO to OMPIO, whose semaphores and lock files outlive a kill and can hang the next
+  // job.
+  setenv("OMPI_MCA_io_ompio_priority", "1", 0);
   MPI_Init(nullptr, nullptr);
   MPI_Comm failures = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &failures);
@@ -48,8 +51,11 @@ void MpiSession::report_failure(const std::string& message, int status) const {
     if (all_failed) break;
     std::this_thread::sleep_for(1ms);
   }
-  if (rank == 0 || !all_failed) std::fprintf(stderr, "%s\n", message.c_str());
-  if (!all_failed) MPI_Abort(MPI_COMM_WORLD, status);
+  if (!all_failed) {
+    std::fprintf(stderr, "%s (on rank %d)\n", message.c_str(), rank);
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
+  if (rank == 0) std::fprintf(stderr, "%s\n", message.c_str());
 }
 
 }  // namespace credence

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <credence/errors.hpp>
+#include <set>
 
 #include "store/disk.hpp"
 
@@ -22,6 +23,7 @@ using Table = std::vector<std::uint64_t>;
 
 template <class Work>
 void reading(const fs::path& file, Work work) {
+  if (!exists(file)) damaged(file, "it is missing");
   try {
     work(h5::File::read(file));
   } catch (const JobError& error) {
@@ -45,12 +47,18 @@ Table suspended_table(const Progress& progress) {
   return table;
 }
 
-// The checksums of the state and the result, and then a CRC of those and the tables.
+Table layout_table(const Checkpoint& checkpoint) {
+  Table table;
+  for (const auto& [first, last] : checkpoint.layout) table.insert(table.end(), {first, last});
+  return table;
+}
+
+// The checksums of the state, the result and its layout, and then a CRC of those and the tables.
 Table checksums_of(const Checkpoint& checkpoint) {
-  Table sums{checkpoint.state_checksum, checkpoint.result_checksum};
+  Table sums{checkpoint.state_checksum, checkpoint.result_checksum, checkpoint.layout_checksum};
   uLong crc = 0;
-  for (const Table& table :
-       {sums, unstarted_table(checkpoint.progress), suspended_table(checkpoint.progress)}) {
+  for (const Table& table : {sums, unstarted_table(checkpoint.progress),
+                             suspended_table(checkpoint.progress), layout_table(checkpoint)}) {
     if (table.empty()) continue;
     crc = crc32_z(crc, reinterpret_cast<const Bytef*>(table.data()), table.size() * 8);
   }
@@ -73,8 +81,37 @@ void lay_out(const h5::File& file, const Checkpoint& checkpoint) {
       .write(unstarted_table(progress));
   file.add_array("suspended", h5::Type::uint64, {progress.suspended.size(), 4})
       .write(suspended_table(progress));
-  file.add_array("checksums", h5::Type::uint64, {3});
+  file.add_array("layout", h5::Type::uint64, {checkpoint.layout.size(), 2})
+      .write(layout_table(checkpoint));
+  file.add_array("checksums", h5::Type::uint64, {4});
   file.add_array("state", h5::Type::float64, {checkpoint.state_values});
+}
+
+// An upper bound on the size of the file without its state.
+double table_bytes(const Checkpoint& checkpoint) {
+  const auto& [unstarted, suspended] = checkpoint.progress;
+  return 16384 +
+         8 * double(3 * unstarted.size() + 4 * suspended.size() + 2 * checkpoint.layout.size());
+}
+
+// The bytes of a result that lie outside the datasets which the ranks fill.
+std::vector<Block> layout_of(const fs::path& result, const ResultPlan& plan) {
+  std::set<std::string> paths;
+  for (std::uint64_t c = 0; c < plan.conditions.size(); ++c) {
+    for (Region& region : plan.regions(c, {0, plan.replicates}, plan.schedule.steps)) {
+      paths.insert(std::move(region.path));
+    }
+  }
+  const h5::File file = h5::File::read(result);
+  std::vector<Block> values{{file_size(result), file_size(result)}}, gaps;
+  for (const std::string& path : paths) values.push_back(file.dataset(path).bytes());
+  std::ranges::sort(values, {}, &Block::first);
+  std::uint64_t next = 48;  // HDF5 marks the file as open in its superblock, and checks that itself
+  for (const auto& [first, last] : values) {
+    if (next < first) gaps.push_back({next, first});
+    next = std::max(next, last);
+  }
+  return gaps;
 }
 
 }  // namespace
@@ -97,6 +134,16 @@ std::vector<Stretch> Progress::finished(std::uint64_t conditions, std::uint64_t 
   return done;
 }
 
+Checkpoint Checkpoint::first(const fs::path& result, const ResultPlan& plan) {
+  Checkpoint checkpoint{.run = std::int64_t(h5::File::read(result).number("run")),
+                        .layout = layout_of(result, plan)};
+  checkpoint.layout_checksum = crc_of(result, checkpoint.layout);
+  for (std::uint64_t c = 0; c < plan.conditions.size(); ++c) {
+    checkpoint.progress.unstarted.push_back({c, {0, plan.replicates}});
+  }
+  return checkpoint;
+}
+
 Checkpoint Checkpoint::read(const fs::path& file) {
   Checkpoint checkpoint;
   reading(file, [&](const h5::File& in) {
@@ -113,12 +160,29 @@ Checkpoint Checkpoint::read(const fs::path& file) {
     for (auto row = suspended.begin(); row != suspended.end(); row += 4) {
       checkpoint.progress.suspended.push_back({row[0], row[1], row[2], row[3]});
     }
+    const Table layout = read_table(in, "layout");
+    for (auto row = layout.begin(); row != layout.end(); row += 2) {
+      checkpoint.layout.push_back({row[0], row[1]});
+    }
     const Table sums = read_table(in, "checksums");
     checkpoint.state_checksum = sums.at(0);
     checkpoint.result_checksum = sums.at(1);
+    checkpoint.layout_checksum = sums.at(2);
     if (sums != checksums_of(checkpoint)) throw JobError("its tables fail their checksum");
   });
   return checkpoint;
+}
+
+void Checkpoint::verify_layout(const fs::path& file, const fs::path& result) const {
+  reading(result, [&](const h5::File& in) {
+    if (in.number("run") != double(run)) {
+      throw JobError(fmt::format("it is from another run than {}", file.string()));
+    }
+    // The time is filled in just before the last rename, and that changes the layout's bytes.
+    if (in.number("seconds") == 0 && crc_of(result, layout) != layout_checksum) {
+      throw JobError("its layout fails its checksum");
+    }
+  });
 }
 
 void Checkpoint::verify(const fs::path& file, const fs::path& result, const ResultPlan& plan,
@@ -146,13 +210,15 @@ void Checkpoint::verify(const fs::path& file, const fs::path& result, const Resu
   if (ranks.sum(of_result) != result_checksum) damaged(result, "its values fail their checksum");
 }
 
+void Checkpoint::require_room(const fs::path& file, double state_bytes) const {
+  try_room(draft_of(file), table_bytes(*this) + state_bytes);
+}
+
 void Checkpoint::write(const fs::path& file, const Ranks& ranks,
                        const std::function<void(Writer&)>& write_state) {
-  const fs::path draft = file.string() + ".new";
-  const auto values = state_values + 3 * progress.unstarted.size() + 4 * progress.suspended.size();
-  ranks.on_root([&] {
-    create_reserved(draft, 8 * double(values) + 16384, [&](auto& out) { lay_out(out, *this); });
-  });
+  const fs::path draft = draft_of(file);
+  const double bytes = table_bytes(*this) + 8 * double(state_values);
+  ranks.on_root([&] { create_reserved(draft, bytes, [&](auto& out) { lay_out(out, *this); }); });
   state_checksum = 0;
   if (state_values > 0) {
     Writer writer(draft, ranks);
@@ -167,6 +233,8 @@ void Checkpoint::write(const fs::path& file, const Ranks& ranks,
     publish(draft, file);
   });
 }
+
+fs::path draft_of(const fs::path& file) { return file.string() + ".new"; }
 
 void write_state_values(Writer& writer, std::uint64_t offset, std::span<const double> values) {
   writer.write({"state", {{offset, offset + values.size()}}}, values);

@@ -35,17 +35,30 @@ struct Checkpoint {
   std::uint64_t state_values = 0;
   std::uint64_t state_checksum = 0;
   std::uint64_t result_checksum = 0;  // of all that `progress` says has been written
+  std::vector<Block> layout;          // the bytes of the result that no rank writes values to
+  std::uint64_t layout_checksum = 0;
+
+  /// For a result that has just been laid out: everything is still to do.
+  static Checkpoint first(const std::filesystem::path& result, const ResultPlan& plan);
 
   /// Throws a JobError if the file is damaged. The state is neither read nor checked.
   static Checkpoint read(const std::filesystem::path& file);
+  /// Throws a JobError unless `result` is this run's, with its names, labels and settings intact.
+  /// HDF5 does not check its strings, and may crash on damaged ones, so this comes before any use.
+  void verify_layout(const std::filesystem::path& file, const std::filesystem::path& result) const;
   /// Collective. Throws a JobError unless the state and the results so far match their checksums.
   void verify(const std::filesystem::path& file, const std::filesystem::path& result,
               const ResultPlan& plan, const Ranks& ranks) const;
 
+  /// Throws a JobError unless there is room now for a successor with about this much state.
+  void require_room(const std::filesystem::path& file, double state_bytes) const;
   /// Collective. `write_state` is to call `write_state_values` for all values, on any ranks.
   void write(const std::filesystem::path& file, const Ranks& ranks,
              const std::function<void(Writer&)>& write_state);
 };
+
+/// Where a checkpoint is written before it replaces `file`.
+std::filesystem::path draft_of(const std::filesystem::path& file);
 
 void write_state_values(Writer& writer, std::uint64_t offset, std::span<const double> values);
 std::vector<double> read_state_values(const h5::File& checkpoint, Block values);

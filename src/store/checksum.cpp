@@ -23,6 +23,23 @@ std::uint64_t checksum_share(const h5::Group& file, const std::string& path, con
   return first_half + checksum_share(file, path, upper, ranks, turn);
 }
 
+std::uint64_t crc_of(const std::filesystem::path& file, std::span<const Block> stretches) {
+  std::ifstream in(file, std::ios::binary);
+  std::vector<char> buffer(1 << 16);
+  uLong crc = 0;
+  for (const auto& [first, last] : stretches) {
+    in.seekg(std::streamoff(first));
+    for (std::uint64_t at = first; at < last; at += buffer.size()) {
+      const std::size_t size = std::min(buffer.size(), last - at);
+      if (!in.read(buffer.data(), std::streamsize(size))) {
+        throw JobError(fmt::format("cannot read {}", file.string()));
+      }
+      crc = crc32_z(crc, reinterpret_cast<const Bytef*>(buffer.data()), size);
+    }
+  }
+  return crc;
+}
+
 std::string describe_contents(const std::filesystem::path& file, const Ranks& ranks) {
   struct Part {
     uLong crc = 0;
@@ -30,16 +47,7 @@ std::string describe_contents(const std::filesystem::path& file, const Ranks& ra
   } mine, whole;
   ranks.agree([&] {
     const Block share = Block::share(file_size(file), ranks);
-    std::ifstream in(file, std::ios::binary);
-    in.seekg(std::streamoff(share.first));
-    std::vector<char> buffer(std::min<std::uint64_t>(share.size(), 1 << 18));
-    for (; mine.bytes < share.size(); mine.bytes += buffer.size()) {
-      buffer.resize(std::min(buffer.size(), share.size() - mine.bytes));
-      if (!in.read(buffer.data(), std::ssize(buffer))) {
-        throw InputError(fmt::format("cannot read {}", file.string()));
-      }
-      mine.crc = crc32_z(mine.crc, reinterpret_cast<const Bytef*>(buffer.data()), buffer.size());
-    }
+    mine = {crc_of(file, {&share, 1}), share.size()};
   });
   for (const Part& part : ranks.gather(mine)) {
     whole = {crc32_combine(whole.crc, part.crc, z_off_t(part.bytes)), whole.bytes + part.bytes};

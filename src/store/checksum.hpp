@@ -26,6 +26,9 @@ std::uint64_t checksum(std::span<const T> values) {
 std::uint64_t checksum_share(const h5::Group& file, const std::string& path, const h5::Box& box,
                              const Ranks& ranks, std::uint64_t& turn);
 
+/// The CRC-32 of some stretches of a file's bytes, end to end.
+std::uint64_t crc_of(const std::filesystem::path& file, std::span<const Block> stretches);
+
 /// Collective. "crc32:XXXXXXXX bytes:N".
 std::string describe_contents(const std::filesystem::path& file, const Ranks& ranks);
 

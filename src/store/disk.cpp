@@ -30,8 +30,8 @@ void with_descriptor(const fs::path& path, int flags, std::string_view action, U
 }
 
 bool is_still_at(int descriptor, const fs::path& path) {
-  struct stat held {
-  }, named{};
+  struct stat held {};
+  struct stat named {};
   return fstat(descriptor, &held) == 0 && stat(path.c_str(), &named) == 0 &&
          held.st_ino == named.st_ino;
 }
@@ -47,10 +47,22 @@ void reserve(const fs::path& file, double bytes) {
                   [&](int descriptor) { return posix_fallocate(descriptor, 0, off_t(bytes)); });
 }
 
+void try_room(const fs::path& file, double bytes) {
+  try {
+    reserve(file, bytes);
+  } catch (const JobError&) {
+    unlink(file.c_str());
+    throw;
+  }
+  unlink(file.c_str());
+}
+
 void create_reserved(const fs::path& file, double bytes,
                      const std::function<void(const h5::File&)>& lay_out) {
+  // HDF5 would give reserved space back as it creates the file. The trial also removes any older
+  // file, which the ranks of a dying job may still be writing to.
+  try_room(file, bytes);
   try {
-    reserve(file, bytes);  // a trial, since HDF5 gives the space back when it creates the file
     h5::File created = h5::File::create(file);
     lay_out(created);
     created.close();
@@ -59,6 +71,10 @@ void create_reserved(const fs::path& file, double bytes,
     unlink(file.c_str());
     throw;
   }
+}
+
+void require_writable(const fs::path& file) {
+  with_descriptor(file, O_RDWR, "write to", [](int /*descriptor*/) { return 0; });
 }
 
 void sync_to_disk(const fs::path& path) {
@@ -95,7 +111,7 @@ JobLock::JobLock(const fs::path& output) : path_(output.string() + ".lock") {
 }
 
 JobLock::~JobLock() {
-  unlink(path_.c_str());
+  if (lseek(descriptor_, 0, SEEK_END) == 0) unlink(path_.c_str());  // else the file is a user's
   close(descriptor_);
 }
 

@@ -14,10 +14,16 @@ std::filesystem::path folder_of(const std::filesystem::path& file);
 /// Claims disk space for the first `bytes` of a file, which is made if need be.
 void reserve(const std::filesystem::path& file, double bytes);
 
+/// Throws unless a new file of this size can be made now, quotas included. It leaves no file.
+void try_room(const std::filesystem::path& file, double bytes);
+
 /// Makes an HDF5 file of at most about `bytes`, with all its space reserved. HDF5 does not notice a
 /// full disk reliably, so it must never meet one. A failure leaves no file.
 void create_reserved(const std::filesystem::path& file, double bytes,
                      const std::function<void(const h5::File&)>& lay_out);
+
+/// Throws unless this host can open the file for writing.
+void require_writable(const std::filesystem::path& file);
 
 /// Returns once what this host wrote to the file or folder is on the disk.
 void sync_to_disk(const std::filesystem::path& path);

@@ -170,6 +170,11 @@ Box Dataset::extent() const {
   return box;
 }
 
+Block Dataset::bytes() const {
+  const std::uint64_t size = H5Dget_storage_size(id_), first = size > 0 ? H5Dget_offset(id_) : 0;
+  return {first, first + size};
+}
+
 bool Dataset::holds_text() const { return H5Tget_class(Handle(H5Dget_type(id_))) == H5T_STRING; }
 
 bool Dataset::holds_integers() const {

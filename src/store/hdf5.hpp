@@ -57,6 +57,8 @@ class Dataset : public Object {
   using Object::Object;
 
   Box extent() const;
+  /// Where its values lie in the file.
+  Block bytes() const;
   bool holds_text() const;
   bool holds_integers() const;
 

@@ -25,10 +25,23 @@ bool extend(h5::Box& box, const h5::Box& next) {
   return true;
 }
 
+// MPI may hang if only some ranks can open the file.
+h5::File open_on_all(const std::filesystem::path& file, const Ranks& ranks) {
+  ranks.agree([&] {
+    if (!ranks.is_root() && !exists(file)) {
+      throw JobError(
+          fmt::format("rank {} cannot see {}; put the output in a folder that all hosts share",
+                      ranks.rank(), file.string()));
+    }
+    require_writable(file);
+  });
+  return h5::File::update(file, ranks);
+}
+
 }  // namespace
 
 Writer::Writer(std::filesystem::path file, const Ranks& ranks)
-    : path_(std::move(file)), ranks_(ranks), file_(h5::File::update(path_, ranks)) {}
+    : path_(std::move(file)), ranks_(ranks), file_(open_on_all(path_, ranks)) {}
 
 // Closing is collective, and after an error this rank may be alone.
 Writer::~Writer() {
@@ -52,8 +65,9 @@ void Writer::write(const Region& region, std::span<const T> values) {
   }
   pending.values.insert(pending.values.end(), values.begin(), values.end());
   pending_values_ += values.size();
-  if (pending_values_ > most_pending_values || pending_.size() > most_pending_paths)
+  if (pending_values_ > most_pending_values || pending_.size() > most_pending_paths) {
     write_pending();
+  }
 }
 
 template void Writer::write(const Region&, std::span<const double>);

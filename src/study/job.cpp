@@ -19,7 +19,9 @@ namespace {
 
 constexpr double round_seconds = 0.5;
 constexpr double slow_disk = 100e6;  // bytes a second, assumed until a checkpoint has been timed
-constexpr double seconds_to_exit = 0.15;
+
+// mpirun can take two seconds to wind up a job, which a very short limit cannot spare.
+double seconds_to_exit(double time_limit) { return 0.15 + std::min(0.1 * time_limit, 3.0); }
 
 class Job {
  public:
@@ -27,6 +29,9 @@ class Job {
       : options_(options), ranks_(ranks), files_(options.output_path()), study_(options, ranks) {}
 
   RunStatus run() {
+    ranks_.on_root([&] {
+      for (const auto& [name, path] : study_.input_files()) files_.protect(path);
+    });
     if (ranks_.is_root()) options_.plan(study_.describe(options_.dry_run));
     if (options_.dry_run) {
       ranks_.on_root([&] { require_room(); });
@@ -68,8 +73,9 @@ class Job {
   void require_room() const {
     const double needed = study_.plan().bytes() + 2 * study_.checkpoint_bytes();
     const auto folder = folder_of(files_.result);
-    if (!is_directory(folder))
+    if (!is_directory(folder)) {
       throw InputError(fmt::format("there is no folder {}", folder.string()));
+    }
     const double room = double(space(folder).available) + files_.unfinished_bytes();
     if (needed <= room) return;
     throw InputError(fmt::format(
@@ -83,33 +89,28 @@ class Job {
     ranks_.on_root([&] { require_room(); });
     study_.count_edges();
     const ResultPlan& plan = study_.plan();
-    checkpoint_.run = std::int64_t(ranks_.sum(std::random_device{}()));
     ranks_.on_root([&] {
       files_.remove_unfinished();
       create_reserved(files_.partial, plan.bytes(), [&](const h5::File& file) {
         lay_out_result(file, plan);
-        file.set("run", checkpoint_.run);
-        stamp(file);
+        file.set("run", std::int64_t{std::random_device{}()});
+        stamp(file, 0);
       });
       sync_to_disk(files_.partial);
+      checkpoint_ = Checkpoint::first(files_.partial, plan);
+      checkpoint_.write(files_.checkpoint, Ranks(), {});
     });
-    for (std::uint64_t c = 0; c < plan.conditions.size(); ++c) {
-      checkpoint_.progress.unstarted.push_back({c, {0, plan.replicates}});
-    }
-    checkpoint_.write(files_.checkpoint, ranks_, {});
+    ranks_.broadcast(checkpoint_.progress.unstarted);
   }
 
   void resume() {
-    ranks_.agree([&] {
-      checkpoint_ = Checkpoint::read(files_.checkpoint);
-      if (h5::File::read(files_.partial).number("run") == double(checkpoint_.run)) return;
-      throw JobError(fmt::format("{} belongs to another run than {}; start afresh with --overwrite",
-                                 files_.checkpoint.string(), files_.partial.string()));
-    });
+    ranks_.agree([&] { checkpoint_ = Checkpoint::read(files_.checkpoint); });
     study_.count_edges();
     checkpoint_.verify(files_.checkpoint, files_.partial, study_.plan(), ranks_);
-    // A copy of the file may be sparse again.
-    ranks_.on_root([&] { reserve(files_.partial, double(file_size(files_.partial))); });
+    ranks_.on_root([&] {
+      reserve(files_.partial, double(file_size(files_.partial)));  // a copy may be sparse again
+      checkpoint_.require_room(files_.checkpoint, study_.checkpoint_bytes());
+    });
     earlier_seconds_ = checkpoint_.seconds;
     has_saved_work_ = true;
     if (ranks_.is_root()) options_.note("resuming from " + files_.checkpoint.string());
@@ -118,7 +119,7 @@ class Job {
   // Returns whether the study is done.
   bool work() {
     if (ranks_.any(elapsed() >= options_.time_limit)) {
-      throw JobError("the time limit ran out before the first step; raise --time-limit");
+      throw JobError(no_progress_message);
     }
     Writer writer(files_.partial, ranks_);
     Worker worker(study_, checkpoint_.progress, files_.checkpoint, writer, ranks_);
@@ -139,6 +140,11 @@ class Job {
       }
       if (more && !stopping) continue;
       writer.close();
+      if (more && ranks_.is_root()) {
+        options_.note(fmt::format("saved {} of state in {:.3f} s",
+                                  format_bytes(8 * double(checkpoint_.state_values)),
+                                  save_seconds_));
+      }
       return !more;
     }
   }
@@ -146,8 +152,9 @@ class Job {
   double share_done(const Worker& worker) const {
     const ResultPlan& plan = study_.plan();
     double per_step = 0;
-    for (std::size_t c = 0; c < plan.conditions.size(); ++c)
+    for (std::size_t c = 0; c < plan.conditions.size(); ++c) {
       per_step += study_.demand(c).seconds_per_step;
+    }
     const double steps = double(plan.replicates) * std::max(1.0, double(plan.schedule.steps));
     return std::clamp(1 - worker.work_left() / (per_step * steps), 0.0, 1.0);
   }
@@ -155,7 +162,8 @@ class Job {
   // What to keep back from the time limit for one more stint, the last checkpoint and the exit.
   double reserve_time(const Worker& worker, const Writer& writer) const {
     const double unsynced = writer.unsynced_bytes() * ranks_.size() / slow_disk;
-    return worker.longest_stint() + 1.5 * save_seconds_ + unsynced + seconds_to_exit;
+    return worker.next_stint() + 1.5 * save_seconds_ + unsynced +
+           seconds_to_exit(options_.time_limit);
   }
 
   void save(Worker& worker) {
@@ -173,15 +181,15 @@ class Job {
     save_seconds_ = elapsed() - began;
   }
 
-  // The attributes that change from job to job.
-  void stamp(const h5::File& file) const {
+  // The attributes that only the last job knows.
+  void stamp(const h5::File& file, double seconds) const {
     file.set("ranks", std::int64_t{ranks_.size()});
-    file.set("seconds", earlier_seconds_ + elapsed());
+    file.set("seconds", seconds);
   }
 
   void finish() const {
     h5::File file = h5::File::update(files_.partial);
-    stamp(file);
+    stamp(file, earlier_seconds_ + elapsed());
     file.close();
     publish(files_.partial, files_.result);
     files_.remove_unfinished();
@@ -202,11 +210,9 @@ class Job {
 RunStatus run_job(const RunOptions& options, const Ranks& ranks) {
   std::optional<JobLock> lock;
   ranks.on_root([&] {
-    if (options.dry_run) return;
     const WorkFiles files(options.output_path());
-    if (std::error_code ignored; equivalent(files.result, options.run_file, ignored)) {
-      throw InputError("the output is the run file itself; name another with -o");
-    }
+    files.protect(options.run_file);
+    if (options.dry_run) return;
     lock.emplace(files.result);
     files.refuse_to_replace(options.existing);
   });

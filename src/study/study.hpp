@@ -23,6 +23,9 @@ class Study {
   const std::string& settings_text() const { return settings_text_; }
   const std::string& inputs_text() const { return inputs_text_; }
 
+  /// The files that it names, by their names in the run file.
+  const std::map<std::string, std::filesystem::path>& input_files() const { return files_; }
+
   /// About the largest that a checkpoint gets.
   double checkpoint_bytes() const;
   /// Conditions, memory and file size. The long form lists each condition.

@@ -7,7 +7,7 @@
 
 #include "settings/run_file.hpp"
 #include "settings/toml.hpp"
-#include "store/result_plan.hpp"
+#include "store/checkpoint.hpp"
 
 namespace credence {
 namespace {
@@ -16,12 +16,16 @@ namespace fs = std::filesystem;
 
 std::map<std::string, std::string> values_by_key(const std::string& settings) {
   std::map<std::string, std::string> values;
-  std::string axes;
+  std::vector<std::string> axes, groups;
   for (const Setting& setting : flatten(parse_toml(settings, "settings", {}))) {
     values[setting.key] = setting.toml();
-    if (setting.key.starts_with("sweep.")) axes += setting.name + ' ';
+    if (setting.key.starts_with("sweep.")) axes.push_back(setting.name);
+    if (!setting.key.starts_with("groups.")) continue;
+    const std::string group = setting.key.substr(0, setting.key.find('.', 7));
+    if (std::ranges::count(groups, group) == 0) groups.push_back(group);
   }
-  values["the order of [sweep]"] = axes;
+  if (axes.size() > 1) values["the order of [sweep]"] = fmt::to_string(fmt::join(axes, ", "));
+  if (groups.size() > 1) values["the order of groups"] = fmt::to_string(fmt::join(groups, ", "));
   return values;
 }
 
@@ -39,10 +43,11 @@ std::string difference(const h5::File& file, const std::string& settings,
     if (presence.empty()) presence = text;
   }
   if (!presence.empty()) return presence;
+  const std::string inputs_then = file.text("inputs");
   std::vector<std::string> lines;
   boost::split(lines, inputs, [](char letter) { return letter == '\n'; });
   for (const std::string& line : lines) {
-    if (file.text("inputs").find(line + '\n') != std::string::npos || line.empty()) continue;
+    if (inputs_then.find(line + '\n') != std::string::npos || line.empty()) continue;
     return fmt::format("the file {} has changed",
                        line.substr(line.find(' ', line.find(' ') + 1) + 1));
   }
@@ -92,11 +97,20 @@ void WorkFiles::refuse_to_replace(RunOptions::Existing existing) const {
   }
 }
 
+void WorkFiles::protect(const fs::path& input) const {
+  for (const fs::path& path : {result, partial, checkpoint, draft_of(checkpoint)}) {
+    if (std::error_code absent; !equivalent(path, input, absent)) continue;
+    throw InputError(fmt::format(
+        "the output would replace {}, which this run reads; name another with -o", input.string()));
+  }
+}
+
 WorkFiles::Start WorkFiles::decide(RunOptions::Existing existing, const std::string& settings,
                                    const std::string& inputs) const {
   if (existing != RunOptions::Existing::resume) return Start::afresh;
   // A checkpoint beside a result and no partial file is left by a kill just after the last rename.
   if (exists(checkpoint) && (exists(partial) || !exists(result))) {
+    Checkpoint::read(checkpoint).verify_layout(checkpoint, partial);
     require_same_study(partial, settings, inputs);
     return Start::from_checkpoint;
   }
@@ -107,11 +121,11 @@ WorkFiles::Start WorkFiles::decide(RunOptions::Existing existing, const std::str
 
 double WorkFiles::unfinished_bytes() const {
   const auto size = [](const fs::path& path) { return exists(path) ? double(file_size(path)) : 0; };
-  return size(partial) + size(checkpoint);
+  return size(partial) + size(checkpoint) + size(draft_of(checkpoint));
 }
 
 void WorkFiles::remove_unfinished() const {
-  for (const fs::path& path : {checkpoint, fs::path(checkpoint.string() + ".new"), partial}) {
+  for (const fs::path& path : {checkpoint, draft_of(checkpoint), partial}) {
     remove(path);
   }
 }

@@ -20,6 +20,8 @@ class WorkFiles {
                const std::string& inputs) const;
   /// The part of `decide` that needs no study, so that it can come before any slow reading.
   void refuse_to_replace(RunOptions::Existing existing) const;
+  /// Refuses an input file that the job would write over.
+  void protect(const std::filesystem::path& input) const;
 
   /// What `remove_unfinished` would free.
   double unfinished_bytes() const;

@@ -8,6 +8,12 @@ constexpr double stint_seconds = 0.005;
 // A large network takes an extra sweep for each stint, so it gets longer ones if steps are slow.
 constexpr double long_stint_seconds = 0.1, steps_of_long_stint = 16;
 
+using Clock = std::chrono::steady_clock;
+
+double since(Clock::time_point then) {
+  return std::chrono::duration<double>(Clock::now() - then).count();
+}
+
 }  // namespace
 
 Worker::Worker(Study& study, const Progress& progress, std::filesystem::path checkpoint,
@@ -88,30 +94,37 @@ void Worker::work_alone(const std::function<bool()>& time_is_up, std::uint64_t& 
 void Worker::take(Task task) {
   if (task.unstarted.condition != task_.unstarted.condition) pace_ = 0;
   task_ = std::move(task);
-  if (task_.suspended.empty()) return;
-  simulation_.emplace(study_, task_.suspended, h5::File::read(checkpoint_), writer_);
-  task_.suspended.clear();
 }
 
-void Worker::do_stint() {
-  using Clock = std::chrono::steady_clock;
-  const auto since = [](Clock::time_point then) {
-    return std::chrono::duration<double>(Clock::now() - then).count();
-  };
+void Worker::set_up() {
   const Clock::time_point began = Clock::now();
   auto& [condition, replicates] = task_.unstarted;
-  if (!simulation_) {
+  if (task_.suspended.empty()) {
     const std::uint64_t first = replicates.first;
     replicates.first = std::min(replicates.last, first + study_.strategy(condition).batch);
     simulation_.emplace(study_, Stretch{condition, {first, replicates.first}}, writer_, networks_);
+  } else {
+    simulation_.emplace(study_, task_.suspended, h5::File::read(checkpoint_), writer_);
+    task_.suspended.clear();
   }
-  const Clock::time_point stepping = Clock::now();
+  longest_set_up_ = std::max(longest_set_up_, since(began));
+}
+
+double Worker::next_stint() const {
+  const bool sets_up = !simulation_ && (is_busy() || !queue_.empty());
+  return longest_stint_ + (sets_up ? longest_set_up_ : 0);
+}
+
+void Worker::do_stint() {
+  if (!simulation_) set_up();
+  const Clock::time_point began = Clock::now();
   const double steps = pace_ == 0
                            ? 1
                            : std::max({1.0, stint_seconds / pace_,
                                        std::min(steps_of_long_stint, long_stint_seconds / pace_)});
   const std::uint64_t run = simulation_->advance(std::uint64_t(steps));
-  if (run > 0) pace_ = study_.team(condition).reduce(Ranks::Op::max, since(stepping) / double(run));
+  const Ranks team = study_.team(task_.unstarted.condition);
+  if (run > 0) pace_ = team.reduce(Ranks::Op::max, since(began) / double(run));
   if (simulation_->is_finished()) simulation_.reset();
   longest_stint_ = std::max(longest_stint_, since(began));
 }

@@ -16,8 +16,8 @@ class Worker {
   bool work(const std::function<bool()>& time_is_up);
   /// The estimated seconds of work that remain, on all ranks together.
   double work_left() const { return queued_work_ + held_work_; }
-  /// The longest that this rank has gone without asking `time_is_up`, in the last round.
-  double longest_stint() const { return longest_stint_; }
+  /// How long this rank may next go without asking `time_is_up`.
+  double next_stint() const;
 
   /// Collective. Fills in the progress and the state, and writes the checkpoint.
   void save(Checkpoint& checkpoint);
@@ -29,7 +29,9 @@ class Worker {
     double held_work;
   };
 
-  bool is_busy() const { return simulation_ || task_.unstarted.replicates.size() > 0; }
+  bool is_busy() const {
+    return simulation_ || !task_.suspended.empty() || task_.unstarted.replicates.size() > 0;
+  }
   bool is_split(std::uint64_t condition) const { return study_.strategy(condition).split; }
   /// Whether this rank answers for the task in hand. A split one is in every rank's hands.
   bool speaks_for_task() const { return !is_split(task_.unstarted.condition) || ranks_.is_root(); }
@@ -39,6 +41,7 @@ class Worker {
   void work_alone(const std::function<bool()>& time_is_up, std::uint64_t& taken);
   bool settle(const std::vector<Report>& reports);
   void take(Task task);
+  void set_up();
   void do_stint();
   void carry_over(std::span<const Suspended> from, std::span<const Suspended> to,
                   Writer& out) const;
@@ -52,7 +55,9 @@ class Worker {
   Task task_{};  // what remains of it besides the simulation
   std::optional<Simulation> simulation_;
   std::vector<int> turns_;  // the ranks, in the order in which they take tasks
-  double queued_work_ = 0, held_work_ = 0, longest_stint_ = 0;
+  double queued_work_ = 0, held_work_ = 0;
+  double longest_stint_ = 0;   // seconds of stepping, in the last round
+  double longest_set_up_ = 0;  // seconds to build a simulation, in this job
   double pace_ = 0;  // seconds a step in the last stint; 0 before the first of a condition
 };
 
