@@ -230,6 +230,14 @@ def test_an_unwritable_folder_is_named(program, small_disk):
     assert_resumes_as(small_disk, expected)
 
 
+def test_the_output_may_have_any_name(program):
+    expected, name = program.run(QUICK), "run 12:30 é.h5"
+    program.write("a user's file", name + ".lock")
+    program("run", "study.toml", "-o", name, ranks=2)
+    assert_same_results(program.folder / name, expected)
+    assert (program.folder / (name + ".lock")).read_text() == "a user's file"
+
+
 def test_a_missing_folder_is_named(program):
     done = program("run", program.write(QUICK), "-o", "nowhere/out.h5", status=2)
     assert "nowhere" in the_error(done.stderr)

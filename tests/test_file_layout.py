@@ -5,7 +5,22 @@ import h5py
 from jobs import ENDLESS, OUT, interrupt
 
 SERIES = ["mean_belief", "error", "spread", "share_right"]
-MEASURES = ["agents", "edges", "directed", "weighted", "components", "mean_degree", "max_degree", "density", "clustering", "mean_distance", "diameter", "degree_gini", "spectral_gap", "effective_agents"]
+MEASURES = [
+    "agents",
+    "edges",
+    "directed",
+    "weighted",
+    "components",
+    "mean_degree",
+    "max_degree",
+    "density",
+    "clustering",
+    "mean_distance",
+    "diameter",
+    "degree_gini",
+    "spectral_gap",
+    "effective_agents",
+]
 
 
 def layout(path):

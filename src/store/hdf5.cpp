@@ -1,8 +1,10 @@
 #include "store/hdf5.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <hdf5.h>
 #include <hdf5_hl.h>
+#include <unistd.h>
 
 #include <credence/errors.hpp>
 
@@ -298,7 +300,14 @@ File File::update(const std::filesystem::path& path, const Ranks& ranks) {
   if (ranks.size() > 1) {
     check(H5Pset_fapl_mpio(access, MPI_Comm_f2c(ranks.handle()), MPI_INFO_NULL));
   }
-  return File(H5Fopen(path.c_str(), H5F_ACC_RDWR, access));
+  if (ranks.size() == 1 || path.native().find(':') == std::string::npos) {
+    return File(H5Fopen(path.c_str(), H5F_ACC_RDWR, access));
+  }
+  // MPI takes whatever precedes a colon for the name of a file system, so it gets an alias.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const hid_t id = H5Fopen(fmt::format("/dev/fd/{}", descriptor).c_str(), H5F_ACC_RDWR, access);
+  ::close(descriptor);
+  return File(id);
 }
 
 void File::close() { check(H5Fclose(std::exchange(id_, -1))); }
