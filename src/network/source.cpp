@@ -194,8 +194,16 @@ std::unique_ptr<NetworkSource> open_network(Settings& settings, std::uint64_t se
                                             NetworkContext& context) {
   const Setting* given = settings.one_of({"network.kind", "network.file"});
   if (given == nullptr) {
-    throw InputError(
-        fmt::format("{}: network.kind or network.file must be given", settings.file_name()));
+    std::string message = fmt::format(
+        "{}: network.kind or network.file must be given, as in kind = \"cycle\" under [network]",
+        settings.file_name());
+    const std::vector<std::string> wanted{"network.kind", "network.file", "kind", "file"};
+    for (const Setting* setting : settings.under("")) {
+      if (nearest(setting->key, wanted).empty()) continue;
+      message += fmt::format("; is {} ({}) meant for it?", setting->key, setting->origin.place);
+      break;
+    }
+    throw InputError(message);
   }
   if (given->key == "network.kind") return std::make_unique<Generated>(*given, settings, seed);
   return std::make_unique<FromFile>(settings, seed, keep_loops, context);

@@ -47,6 +47,9 @@ std::string advice_on(const Setting& unused, const std::vector<std::string>& kno
     if (section_of(key) == section) siblings.push_back(key.substr(section.size()));
     if (lower(key.substr(section_of(key).size())) == lower(unused.name)) elsewhere.push_back(key);
   }
+  if (unused.key.starts_with("groups.")) {  // a key of the population is not what was meant
+    std::erase_if(elsewhere, [&](const std::string& key) { return !key.starts_with(section); });
+  }
   std::string close = nearest(unused.name, siblings);
   if (!close.empty() && (elsewhere.empty() || lower(close) == lower(unused.name))) {
     return fmt::format("did you mean {}{}?", section, close);

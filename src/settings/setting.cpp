@@ -84,8 +84,7 @@ std::string Setting::choice(const std::vector<std::string>& options) const {
                      options[0]));
   }
   fail(fmt::format("must be one of {}, not {}{}", fmt::join(options, ", "), shown(*this),
-                   is_list() ? sweep_hint
-                             : suggestion(word, options)));
+                   is_list() ? sweep_hint : suggestion(word, options)));
 }
 
 std::filesystem::path Setting::file() const {

@@ -67,6 +67,30 @@ Selection select(hid_t dataset, const Box& box) {
   return selection;
 }
 
+// To convert between types HDF5 would clear a megabyte, however few the values.
+hid_t transfer(const Box& box) {
+  constexpr std::size_t few = 1024;
+  static const hid_t small = [] {
+    const hid_t list = check(H5Pcreate(H5P_DATASET_XFER));
+    check(H5Pset_buffer(list, 8 * few, nullptr, nullptr));
+    return list;
+  }();
+  return volume(box) <= few ? small : H5P_DEFAULT;
+}
+
+template <class Item>
+void write_list(hid_t object, const char* name, hid_t type, const std::vector<Item>& items) {
+  const Handle list(
+      H5Acreate2(object, name, type, space_of({items.size()}), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(list, type, items.data()));
+}
+
+hobj_ref_t reference_to(hid_t object) {
+  hobj_ref_t reference = 0;
+  check(H5Rcreate(&reference, object, ".", H5R_OBJECT, -1));
+  return reference;
+}
+
 void write_attribute(hid_t object, const std::string& name, hid_t type, const void* value) {
   const Handle attribute(
       check(H5Aexists(object, name.c_str())) > 0
@@ -102,9 +126,7 @@ Dataset create_variable(hid_t group, const std::string& name, Type type,
   std::vector<std::uint64_t> shape;
   for (const Dataset* dimension : dimensions) shape.push_back(dimension->extent()[0].size());
   Dataset variable = create_dataset(group, name, type, shape, constant);
-  for (unsigned d = 0; d < dimensions.size(); ++d) {
-    check(H5DSattach_scale(variable, *dimensions[d], d));
-  }
+  variable.attach(dimensions);
   variable.set("long_name", long_name);
   return variable;
 }
@@ -120,6 +142,11 @@ Handle file_access() {
   check(H5Pset_file_locking(access, false, true));
   // The sieve would read and write back its neighbourhood for each small write.
   check(H5Pset_sieve_buf_size(access, 0));
+  // Each object is used once or twice, and a cache of the default size only crowds the processor's.
+  H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+  check(H5Pget_mdc_config(access, &cache));
+  cache.initial_size = cache.min_size = cache.max_size = 1 << 17;
+  check(H5Pset_mdc_config(access, &cache));
   return access;
 }
 
@@ -165,6 +192,31 @@ double Object::number(const std::string& name) const {
   return value;
 }
 
+// The two attributes of HDF5's specification of dimension scales, each written once.
+// H5DSattach_scale rewrites both for every pair, which was a quarter of the time of a long sweep.
+void Dataset::attach(const std::vector<const Dataset*>& dimensions) const {
+  static const hid_t type = check(H5Tvlen_create(H5T_STD_REF_OBJ));
+  std::vector<hobj_ref_t> scales(dimensions.size());
+  std::vector<hvl_t> lists;
+  for (std::size_t d = 0; d < dimensions.size(); ++d) {
+    dimensions[d]->uses_.push_back({reference_to(id_), int(d)});
+    scales[d] = reference_to(*dimensions[d]);
+    lists.push_back({1, &scales[d]});
+  }
+  if (!lists.empty()) write_list(id_, "DIMENSION_LIST", type, lists);
+}
+
+Dataset::~Dataset() {
+  if (uses_.empty()) return;
+  try {
+    const Handle type(H5Tcreate(H5T_COMPOUND, sizeof(Use)));
+    check(H5Tinsert(type, "dataset", offsetof(Use, dataset), H5T_STD_REF_OBJ));
+    check(H5Tinsert(type, "dimension", offsetof(Use, dimension), H5T_NATIVE_INT));
+    write_list(id_, "REFERENCE_LIST", type, uses_);
+  } catch (const std::exception&) {  // it fails only as the disk does, and so will File::close
+  }
+}
+
 Box Dataset::extent() const {
   std::array<hsize_t, H5S_MAX_RANK> sizes{};
   Box box(check(H5Sget_simple_extent_dims(Handle(H5Dget_space(id_)), sizes.data(), nullptr)));
@@ -187,7 +239,7 @@ template <class T>
 void Dataset::write(const Box& box, const T* values) const {
   if (volume(box) == 0) return;
   const Selection where = select(id_, box);
-  check(H5Dwrite(id_, native(values), where.in_memory, where.in_file, H5P_DEFAULT, values));
+  check(H5Dwrite(id_, native(values), where.in_memory, where.in_file, transfer(box), values));
 }
 
 template <class T>
@@ -196,7 +248,7 @@ std::vector<T> Dataset::read(const Box& box) const {
   if (values.empty()) return values;
   const Selection where = select(id_, box);
   T* data = values.data();
-  check(H5Dread(id_, native(data), where.in_memory, where.in_file, H5P_DEFAULT, data));
+  check(H5Dread(id_, native(data), where.in_memory, where.in_file, transfer(box), data));
   return values;
 }
 

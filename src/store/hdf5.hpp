@@ -55,6 +55,12 @@ class Object : public Handle {
 class Dataset : public Object {
  public:
   using Object::Object;
+  Dataset(Dataset&&) = default;
+  /// A dimension records its variables as it closes.
+  ~Dataset();
+
+  /// Names the dimensions of a new dataset.
+  void attach(const std::vector<const Dataset*>& dimensions) const;
 
   Box extent() const;
   /// Where its values lie in the file.
@@ -73,6 +79,13 @@ class Dataset : public Object {
   }
   void write(const std::vector<std::string>& texts) const;
   std::vector<std::string> read_texts() const;
+
+ private:
+  struct Use {
+    std::uint64_t dataset;  // a reference, as HDF5 stores it
+    int dimension;
+  };
+  mutable std::vector<Use> uses_;
 };
 
 using Dimensions = std::vector<const Dataset*>;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "engine/batch.hpp"
 
 namespace credence {
@@ -9,9 +10,7 @@ namespace {
 
 constexpr std::int64_t most_steps = 4'000'000'000, most_replicates = 1'000'000'000;
 
-bool is_all(const Setting& setting) {
-  return setting.is_text() && setting.choice({"all"}) == "all";
-}
+bool is_all(const Setting& setting) { return setting.is_text() && lower(setting.text()) == "all"; }
 
 Schedule read_schedule(Settings& settings) {
   const std::int64_t steps = settings.get("steps", std::int64_t{100}).count(0, most_steps);
@@ -63,6 +62,9 @@ Roster roster_of(Settings& settings, const NetworkSource& source, Inputs& inputs
 std::vector<Agent> recorded_agents(const Setting& setting, const NetworkSource& source,
                                    std::uint64_t seed) {
   if (is_all(setting)) return {};
+  if (!setting.is_list() && !setting.is_number()) {
+    setting.fail("must be \"all\", a count or a list of names, not " + setting.toml());
+  }
   std::set<Agent> chosen;
   if (setting.is_list()) {
     for (const Agent agent : agents_named(setting, source.names())) chosen.insert(agent);
@@ -86,6 +88,9 @@ Design::Design(Settings& settings)
       edges(settings.get("output.edges", true).flag()),
       metrics(settings.get("output.metrics", false).flag()) {
   const Setting& kept = settings.get("output.trajectories", std::int64_t{1});
+  if (!is_all(kept) && !kept.is_number()) {
+    kept.fail("must be \"all\" or a count of replicates, not " + kept.toml());
+  }
   trajectories = is_all(kept) ? replicates : kept.count(0, most_replicates);
   trajectories = std::min(trajectories, replicates);
 }
