@@ -1,6 +1,4 @@
 // The generator, and the continuous distributions.
-#include <Random123/philox.h>
-
 #include <credence/math.hpp>
 #include <credence/random.hpp>
 
@@ -9,10 +7,16 @@ namespace {
 
 using Words = std::array<std::uint32_t, 4>;
 
-Words philox(const std::array<std::uint32_t, 2>& key, const Words& counter) {
-  const auto block =
-      r123::Philox4x32{}({{counter[0], counter[1], counter[2], counter[3]}}, {{key[0], key[1]}});
-  return {block[0], block[1], block[2], block[3]};
+// Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
+Words philox(std::array<std::uint32_t, 2> key, Words words) {
+  for (int round = 0; round < 10; ++round) {
+    const auto first = words[0] * std::uint64_t{0xD2511F53};
+    const auto second = words[2] * std::uint64_t{0xCD9E8D57};
+    words = {std::uint32_t(second >> 32) ^ words[1] ^ key[0], std::uint32_t(second),
+             std::uint32_t(first >> 32) ^ words[3] ^ key[1], std::uint32_t(first)};
+    key = {key[0] + 0x9E3779B9, key[1] + 0xBB67AE85};
+  }
+  return words;
 }
 
 }  // namespace

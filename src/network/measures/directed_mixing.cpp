@@ -3,13 +3,10 @@
 // Arcs between strong components change neither, and are left out: along a chain of n of them,
 // rounding errors would move the eigenvalues by their n-th root.
 #include "network/connectivity.hpp"
+#include "network/measures/arnoldi.hpp"
 #include "network/measures/costly.hpp"
-#include "network/measures/eigen.hpp"
-// Spectra includes Eigen, so it comes after the settings.
-#include <Spectra/GenEigsSolver.h>
-
+// After the settings in eigen.hpp.
 #include <Eigen/SparseCore>
-#include <optional>
 
 namespace credence {
 namespace {
@@ -17,7 +14,7 @@ namespace {
 using Vector = Eigen::VectorXd;
 using Sparse = Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t>;
 
-constexpr double budget = 1e9;
+constexpr double arnoldi_budget = 1e9;
 
 // The default weights within strong components, and the one component that leads the rest.
 struct Weights {
@@ -86,50 +83,18 @@ double decay_rate(const Weights& weights, Vector& vector, std::size_t steps) {
   return math::min(math::exp(log_sum / double(steps)), 1);
 }
 
-// For Spectra. A power spreads out the eigenvalues of largest modulus, which crowd on a circle.
-struct Power {
-  using Scalar = double;
-  static constexpr int exponent = 8;
-
-  const Weights& weights;
-  double scale;
-
-  Eigen::Index rows() const { return weights.matrix.rows(); }
-  Eigen::Index cols() const { return rows(); }
-  void perform_op(const double* in, double* out) const {
-    Vector::Map(out, rows()) = times(Vector::Map(in, rows()));
-  }
-
-  Vector times(Vector vector) const {
+// Nothing if it does not converge. `scale` is a rough answer, which keeps the numbers near 1.
+std::optional<double> arnoldi_modulus(const Weights& weights, double scale, const Vector& start,
+                                      std::size_t passes) {
+  // A power spreads out the eigenvalues of largest modulus, which crowd on a circle.
+  constexpr int exponent = 8;
+  const auto power = [&](Vector vector) {
     for (int i = 0; i < exponent; ++i) vector = weights.deflated(vector) * (1 / scale);
     return vector;
-  }
-
-  bool has_eigenpair(std::complex<double> value, const Eigen::VectorXcd& vector) const {
-    const Vector real = vector.real(), imag = vector.imag();
-    const double miss = (times(real) - value.real() * real + value.imag() * imag).squaredNorm() +
-                        (times(imag) - value.real() * imag - value.imag() * real).squaredNorm();
-    return miss < 1e-18 * std::norm(value) * vector.squaredNorm();
-  }
-};
-
-// Nothing if it does not converge. Where one eigenvalue dwarfs the others, Spectra's basis can
-// collapse, and it then throws or reports nonsense, so its answer is checked.
-std::optional<double> arnoldi_modulus(Power power, const Vector& start, std::size_t passes) {
-  constexpr int wanted = 4, basis = 24;
-  const std::size_t restarts = std::min<std::size_t>(passes / basis / (2 * Power::exponent), 200);
-  if (restarts < 2) return std::nullopt;
-  Spectra::GenEigsSolver<Power> solver(power, wanted, basis);
-  solver.init(start.data());
-  try {
-    solver.compute(Spectra::SortRule::LargestMagn, Eigen::Index(restarts), 1e-11);
-  } catch (const std::runtime_error&) {
-    return std::nullopt;
-  }
-  if (solver.info() != Spectra::CompInfo::Successful) return std::nullopt;
-  const std::complex<double> largest = solver.eigenvalues()[0];
-  if (!power.has_eigenpair(largest, solver.eigenvectors(1).col(0))) return std::nullopt;
-  return power.scale * math::exp(math::log(std::norm(largest)) / (2 * Power::exponent));
+  };
+  const auto largest = largest_eigenvalue(power, start, passes / exponent);
+  if (!largest) return std::nullopt;
+  return scale * math::exp(math::log(std::norm(*largest)) / (2 * exponent));
 }
 
 Measured second_modulus(const Weights& weights, std::size_t passes) {
@@ -141,7 +106,7 @@ Measured second_modulus(const Weights& weights, std::size_t passes) {
   Vector vector = start;
   const double rough = decay_rate(weights, vector, 10);
   if (rough == 0) return {0};
-  if (const auto exact = arnoldi_modulus({weights, rough}, start, 2 * passes)) return {*exact};
+  if (const auto exact = arnoldi_modulus(weights, rough, start, passes)) return {*exact};
   if (agents <= 500) return {dense_modulus(weights)};
   return {decay_rate(weights, vector, passes / 4), true};
 }
@@ -165,7 +130,7 @@ Mixing directed_mixing(const Network& network) {
   if (components.closed.size() > 1) return {.spectral_gap = {0}};
   const Weights weights(network, components);
   const std::size_t passes =
-      std::min<std::size_t>(affordable_passes(network, budget, 40), 1'000'000);
+      std::min<std::size_t>(affordable_passes(network, arnoldi_budget, 40), 1'000'000);
   const Measured modulus = second_modulus(weights, passes);
   const double gap = math::max(1 - modulus.value, 0);
   return {{gap, modulus.estimated}, effective_agents(weights, gap, passes)};
