@@ -106,6 +106,10 @@ void Layout::link_slices() {
       fill_slots(cell, slices_[s].first_slot * pitch + offset, pitch);
     });
   }
+  // Filler hears itself, so that no rule meets an agent without a message.
+  for (std::size_t cell = rows() * lanes_; cell < cells() && !links_.side_by_side; ++cell) {
+    sources_[slices_.back().first_slot * pitch + cell % pitch] = cell;
+  }
 }
 
 // The agent takes its own place among its sources, in ascending order.
