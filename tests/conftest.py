@@ -15,6 +15,8 @@ os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT="1",
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
     OMPI_MCA_rmaps_base_oversubscribe="1",
+    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",  # the same, for Open MPI 5
+    OMPI_MCA_hwloc_base_binding_policy="none",  # or tests that run side by side share a core
     OMPI_MCA_mpi_yield_when_idle="1",
     OMPI_MCA_pml="ob1",
     OMPI_MCA_odls_base_sigkill_timeout="0",
@@ -81,6 +83,12 @@ class Program:
         assert done.stderr.count("credence: error:") == 1
         assert not list(self.folder.glob("refused.h5*"))
         return done.stderr
+
+
+@pytest.fixture(scope="session", autouse=True)
+def mpi_scratch(tmp_path_factory):
+    """An mpirun that ends removes the folder in which another may be starting."""
+    os.environ.update(OMPI_MCA_orte_tmpdir_base=str(tmp_path_factory.mktemp("mpi")))
 
 
 @pytest.fixture

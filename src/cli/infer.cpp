@@ -1,5 +1,6 @@
 // credence infer
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <credence/errors.hpp>
 

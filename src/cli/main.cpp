@@ -1,5 +1,6 @@
 // Arguments in, exit status out.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <boost/algorithm/string/replace.hpp>

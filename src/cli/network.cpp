@@ -1,5 +1,6 @@
 // `credence network`: measures a network, and saves it in another format.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <credence/errors.hpp>
 

@@ -2,6 +2,7 @@
 #include "core/instruction_set.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwy/targets.h>
 
 #include <credence/errors.hpp>

@@ -1,6 +1,7 @@
 #include "core/table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <credence/errors.hpp>

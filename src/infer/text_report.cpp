@@ -1,5 +1,6 @@
 // The report for people: one table for each data set, then the pairs.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

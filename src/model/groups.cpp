@@ -1,6 +1,7 @@
 #include "model/groups.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <credence/errors.hpp>
@@ -107,8 +108,8 @@ Groups::Groups(Settings& settings, std::uint64_t seed, const Roster& roster)
     uncounted += counts.flag() ? 0 : count;
     if (uncounted == roster.agents) counts.fail("leaves no agent in the population");
   }
-  std::ranges::stable_partition(
-      selections_, [](const Selection& one) { return one.by != Selection::By::chance; });
+  std::stable_partition(selections_.begin(), selections_.end(),
+                        [](const Selection& one) { return one.by != Selection::By::chance; });
 }
 
 std::uint64_t Groups::place(const Setting& selector, const std::vector<Agent>& members,

@@ -1,6 +1,7 @@
 #include "settings/run_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <credence/errors.hpp>

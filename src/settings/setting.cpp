@@ -1,5 +1,6 @@
 // Typed access to one value, and the wording of what is wrong with it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <credence/errors.hpp>

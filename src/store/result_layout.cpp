@@ -1,6 +1,7 @@
 // Creates the groups, dimensions and datasets of a result file. One rank does this alone, since
 // strings and dimension scales cannot be written in parallel.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "network/measures.hpp"
 #include "store/result_plan.hpp"

@@ -2,7 +2,7 @@
 
 namespace credence {
 
-constexpr std::size_t most_buffered = 1 << 20;
+constexpr std::size_t most_series_values = 1 << 20;
 
 SeriesRecorder::SeriesRecorder(const ResultPlan& plan, std::uint64_t condition,
                                std::vector<std::uint32_t> replicates, std::uint64_t first_row,
@@ -39,7 +39,7 @@ void SeriesRecorder::finish(std::size_t index, Outcome outcome, std::uint64_t st
 
 void SeriesRecorder::add_row() {
   rows_.insert(rows_.end(), latest_.begin(), latest_.end());
-  if (rows_.size() >= most_buffered) flush(false);
+  if (rows_.size() >= most_series_values) flush(false);
 }
 
 template <class Visit>
@@ -87,7 +87,7 @@ void SeriesRecorder::close() {
   const bool any_finished = std::ranges::max(outcomes_) >= 0;
   while (any_finished && first_row_ + rows_.size() / latest_.size() < plan_.schedule.rows()) {
     rows_.insert(rows_.end(), latest_.begin(), latest_.end());
-    if (rows_.size() >= most_buffered) flush(true);
+    if (rows_.size() >= most_series_values) flush(true);
   }
   flush(true);
   for_each_run(true, [&](Block indices) {

@@ -61,7 +61,8 @@ bool Worker::settle(const std::vector<Report>& reports) {
   std::vector<std::uint64_t> taken;
   for (const int rank : turns_) taken.push_back(reports[rank].taken);
   for (const Task& task : queue_.remove(taken)) queued_work_ -= work_in(task);
-  std::ranges::stable_partition(turns_, [&](int rank) { return reports[rank].busy == 0; });
+  std::stable_partition(turns_.begin(), turns_.end(),
+                        [&](int rank) { return reports[rank].busy == 0; });
   held_work_ = 0;
   for (const Report& report : reports) held_work_ += report.held_work;
   return !queue_.empty() || reports[turns_.back()].busy != 0;

@@ -1,5 +1,6 @@
 // Matrix Market. The entry in row i and column j is an edge from agent i to agent j.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/scan.hpp"
 #include "network/formats/draft.hpp"
@@ -20,7 +21,7 @@ Banner read_banner(std::string_view line, const InputFile& file) {
     file.fail(line.data(),
               fmt::format("expected {}, not {}: a network in Matrix Market starts like "
                           "%%MatrixMarket matrix coordinate pattern symmetric",
-                          fmt::join(words, " or "), excerpt(word)));
+                          fmt::join(words.begin(), words.end(), " or "), excerpt(word)));
   };
   expect({"%%MatrixMarket"});
   expect({"matrix"});

@@ -19,14 +19,14 @@ struct Header {
 };
 
 // An empty line is an agent without neighbours.
-std::string_view take_data_line(std::string_view& text) {
+std::string_view take_agent_line(std::string_view& text) {
   while (take_while(text, is_blank), text.starts_with('%')) take_line(text);
   return take_line(text);
 }
 
 Header read_header(std::string_view& text, const InputFile& file) {
   std::string_view line;
-  do line = take_data_line(text);
+  do line = take_agent_line(text);
   while (line.empty() && !text.empty());
   const auto take_count = [&](std::int64_t fallback) {
     const std::string_view word = take_word(line);
@@ -83,7 +83,7 @@ Listing read_metis(const InputFile& file, const FileOptions& options) {
 
   for (Agent agent = 0; agent < draft.agents(); ++agent) {
     const bool ended = rest.empty();
-    std::string_view line = take_data_line(rest);
+    std::string_view line = take_agent_line(rest);
     read_vertex_values(line, agent, header, file, draft);
     for (std::string_view word; word = take_word(line), !word.empty();) {
       const Agent neighbour = draft.numbered(word);
@@ -106,7 +106,7 @@ Listing read_metis(const InputFile& file, const FileOptions& options) {
                     agent + 1));
   }
   while (!rest.empty()) {
-    if (const std::string_view line = take_data_line(rest); !line.empty()) {
+    if (const std::string_view line = take_agent_line(rest); !line.empty()) {
       file.fail(line.data(),
                 fmt::format("there are more lines than the {} agents promised", header.agents));
     }

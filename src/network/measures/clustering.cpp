@@ -11,7 +11,7 @@
 namespace credence {
 namespace {
 
-constexpr double budget = 5e8;
+constexpr double triangle_budget = 5e8;
 constexpr int samples = 1'000'000;
 
 // An undirected network whose weights are the strengths.
@@ -137,7 +137,7 @@ double sample_triangles(const Ties& ties) {
 Measured mean_clustering(const Network& network) {
   const Ties ties(network);
   const Uphill uphill(ties);
-  if (uphill.two_step_paths() > budget) return {sample_triangles(ties), true};
+  if (uphill.two_step_paths() > triangle_budget) return {sample_triangles(ties), true};
   return {count_triangles(ties, uphill)};
 }
 

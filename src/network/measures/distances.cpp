@@ -12,7 +12,7 @@
 namespace credence {
 namespace {
 
-constexpr std::uint64_t budget = 500'000'000;
+constexpr std::uint64_t search_budget = 500'000'000;
 constexpr Agent batch = 64;
 
 struct Totals {
@@ -100,7 +100,7 @@ Distances measure_distances(const Network& network) {
   Searches searches(network);
   Totals totals;
   std::size_t done = 0;
-  while (done < starts.size() && totals.work < budget) {
+  while (done < starts.size() && totals.work < search_budget) {
     const std::size_t first = done;
     for (; done < std::min(first + batch, starts.size()); ++done) {
       std::swap(starts[done], starts[done + stream.below(starts.size() - done)]);

@@ -15,7 +15,7 @@ namespace {
 
 using Vector = Eigen::VectorXd;
 
-constexpr double budget = 1e9;
+constexpr double lanczos_budget = 1e9;
 constexpr std::size_t most_steps = 6000;  // solving the tridiagonal matrix is quadratic
 
 // In proportion to each agent's share in the consensus.
@@ -115,7 +115,7 @@ class Lanczos {
 };
 
 Measured spectral_gap(const Network& network, const Vector& influence) {
-  const std::size_t limit = std::min(affordable_passes(network, budget, 40), most_steps);
+  const std::size_t limit = std::min(affordable_passes(network, lanczos_budget, 40), most_steps);
   Lanczos lanczos(network, influence);
   double earlier = infinity;
   for (std::size_t steps = std::min<std::size_t>(network.agents(), 32);;
