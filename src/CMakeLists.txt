@@ -14,16 +14,13 @@ find_package(CLI11 REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
-find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
-find_path(SPECTRA_INCLUDE Spectra/SymEigsSolver.h REQUIRED)
 find_path(METIS_INCLUDE metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 
 # What the library's own sources, and the unit tests, are compiled against.
 add_library(credence_internals INTERFACE)
 target_include_directories(credence_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(credence_internals SYSTEM INTERFACE
-  ${RANDOM123_INCLUDE} ${SPECTRA_INCLUDE} ${METIS_INCLUDE} ${HDF5_INCLUDE_DIRS})
+target_include_directories(credence_internals SYSTEM INTERFACE ${METIS_INCLUDE} ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(credence_internals INTERFACE
   CREDENCE_VERSION="${PROJECT_VERSION}" HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_link_libraries(credence_internals INTERFACE
@@ -43,6 +40,19 @@ target_compile_options(credence
   PUBLIC -ffp-contract=off -fno-math-errno -fno-trapping-math
   PRIVATE -fno-semantic-interposition)
 target_link_libraries(credence PUBLIC MPI::MPI_CXX PRIVATE credence_internals)
+set_target_properties(credence PROPERTIES
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} UNITY_BUILD_MODE GROUP)
+
+# With CMAKE_UNITY_BUILD each folder is one translation unit, so file-local names must differ within
+# a folder. Highway's kernels include themselves once for each instruction set, and stay apart.
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target.h")
+  if(NOT is_kernel)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endif()
+endforeach()
 
 add_executable(credence_program main.cpp)
 set_target_properties(credence_program PROPERTIES OUTPUT_NAME credence)
