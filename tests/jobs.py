@@ -34,7 +34,8 @@ def works(*command):
     return bool(found) and subprocess.run(command, capture_output=True).returncode == 0
 
 
-needs_strace = pytest.mark.skipif(not works("strace", "true"), reason="needs strace")
+HAS_STRACE = works("strace", "true")
+needs_strace = pytest.mark.skipif(not HAS_STRACE, reason="needs strace")
 
 
 def injecting(fault, call, path=None, nth=1):

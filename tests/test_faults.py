@@ -102,7 +102,7 @@ def test_an_input_file_is_never_the_output(program, name):
 
 def test_a_second_live_job_is_refused(program):
     expected = program.run(ENSEMBLE)
-    with Job(program) as job:
+    with Job(program, *OFTEN) as job:
         job.await_file(".checkpoint")
         job.process.send_signal(signal.SIGSTOP)
         os.waitpid(job.process.pid, os.WUNTRACED)

@@ -24,6 +24,7 @@ from jobs import (
     COIN,
     ENDLESS,
     ENSEMBLE,
+    HAS_STRACE,
     OFTEN,
     OUT,
     RESUMABLE,
@@ -82,7 +83,7 @@ STUDIES = {
         "output": {"trajectories": "all", "every": 100, "variables": ["credence", "choice"]},
     },
 }
-MOMENTS = ["set-up", "stepping", "stepping", "checkpoint", "checkpoint", "rename"]
+MOMENTS = ["set-up", "stepping", "stepping", "checkpoint", "checkpoint"] + ["rename"] * HAS_STRACE
 
 
 def assert_finished_as(program, expected):
@@ -109,7 +110,8 @@ def kill_once(program, draw, ranks):
         command = ["mpirun", "-n", "1" if moment == "rename" else str(ranks), *command]
     (program.folder / (OUT + ".lock")).unlink(missing_ok=True)  # so that its return shows
     checkpoints, pause, choice = draw.randint(2, 6), draw.random(), draw.randrange(ranks)
-    with Job(program, command=command) as job:
+    in_parts = {"CREDENCE_WHOLE_LIMIT": "1"} if partition != "metis" and draw.random() < 0.4 else {}
+    with Job(program, command=command, env=in_parts) as job:
         if moment != "rename":
             job.await_file(".lock")
             if moment != "set-up":
@@ -124,7 +126,6 @@ def kill_once(program, draw, ranks):
     return (moment, victim) if job.process.returncode else None
 
 
-@needs_strace
 @pytest.mark.parametrize("name", STUDIES)
 def test_random_kills_change_nothing(program, name):
     draw = random.Random(name + os.environ.get("CREDENCE_KILL_SEED", ""))
@@ -264,8 +265,9 @@ def test_the_slurm_script_requeues_only_what_can_be_resumed(program):
     script(program.folder / "squeue", "date -d '+1 hour' +%FT%T")
     script(program.folder / "scontrol", 'echo "$@" >> requeued')
     path = f"{program.folder}:{program.binary.parent}:{os.environ['PATH']}"
-    env = {"PATH": path, "SLURM_JOB_ID": "7", "OMPI_MCA_ras": "^slurm", "OMPI_MCA_plm": "^slurm"}
-    command = [ROOT / "runs" / "slurm.sh", *RUN[1:]]
+    env = {"PATH": path, "SLURM_JOB_ID": "7", "OMPI_MCA_orte_set_default_slots": "2"}
+    env |= {"OMPI_MCA_ras": "^slurm", "OMPI_MCA_plm": "^slurm"}  # there is no Slurm to ask
+    command = [ROOT / "runs" / "slurm.sh", *RUN[1:], *OFTEN]
     expected = program.run(ENSEMBLE)
     with Job(program, command=command, env=env) as job:
         job.await_file(".checkpoint")

@@ -34,16 +34,16 @@ ProgressDisplay::ProgressDisplay() : columns_(terminal_columns()) {}
 
 void ProgressDisplay::show(double share) {
   const auto now = std::chrono::steady_clock::now();
-  if (!first_share_) {
+  if (++reports_ <= 2) {  // the first round includes the set-up, and says little about the pace
     first_share_ = share;
     began_ = now;
   }
   if (share >= 1) return clear();
   const double seconds = std::chrono::duration<double>(now - began_).count();
   std::string text = fmt::format("{:3.0f}%", std::floor(100 * share));
-  if (share > *first_share_) {
+  if (share > first_share_) {
     text +=
-        fmt::format(", {} left", format_duration(seconds * (1 - share) / (share - *first_share_)));
+        fmt::format(", {} left", format_duration(seconds * (1 - share) / (share - first_share_)));
   }
   if (columns_ > 0) {
     const int width = std::clamp(columns_ - 28, 4, 50), filled = int(share * width);

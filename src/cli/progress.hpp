@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
 
 namespace credence {
 
@@ -20,8 +19,9 @@ class ProgressDisplay {
   int columns_;  // of the terminal; 0 for a log
   bool drawn_ = false;
   std::chrono::steady_clock::time_point began_;
-  std::optional<double> first_share_;  // above 0 in a resumed run
-  double next_line_ = 2;               // seconds
+  int reports_ = 0;
+  double first_share_ = 0;  // at `began_`
+  double next_line_ = 2;    // seconds
 };
 
 }  // namespace credence

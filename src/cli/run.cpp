@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <future>
+#include <optional>
 #include <thread>
 
 #include "cli/commands.hpp"

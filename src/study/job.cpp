@@ -10,6 +10,7 @@
 #include <random>
 
 #include "core/text.hpp"
+#include "parallel/session.hpp"
 #include "store/disk.hpp"
 #include "study/work_files.hpp"
 #include "study/worker.hpp"
@@ -20,8 +21,11 @@ namespace {
 constexpr double round_seconds = 0.5;
 constexpr double slow_disk = 100e6;  // bytes a second, assumed until a checkpoint has been timed
 
-// mpirun can take two seconds to wind up a job, which a very short limit cannot spare.
-double seconds_to_exit(double time_limit) { return 0.15 + std::min(0.1 * time_limit, 3.0); }
+// mpirun takes over two seconds to wind up a job that exits 75. A very short limit cannot spare
+// them.
+double seconds_to_exit(double time_limit) {
+  return std::clamp(time_limit - 2, 0.1, MpiSession::launched() ? 3.0 : 0.25);
+}
 
 class Job {
  public:
