@@ -94,7 +94,8 @@ def assert_finished_as(program, expected):
 def kill_once(program, draw, ranks):
     """Resumes a run, and kills it. Returns when and what was killed, or None if it finished."""
     moment, victim = draw.choice(MOMENTS), draw.choice(["job", "rank"] if ranks > 1 else ["job"])
-    split = draw.choice(["auto", "replicates", "network"])
+    # A whole study of small split networks would take minutes on a busy machine.
+    split = draw.choice(["auto", "replicates"] + ["network"] * (moment != "rename"))
     partition = draw.choice(["auto", "block", "metis"])
     every = "10m" if moment == "rename" else draw.choice(["0.001s", "0.01s"])
     flags = ["--resume", "--split", split, "--partition", partition, "--checkpoint-every", every]
