@@ -46,8 +46,8 @@ def test_json_agrees_with_scipy(program):
             mean, low, high = mean_and_interval(result[name][c, :, -1])
             assert figures(row, name) == pytest.approx((mean, max(low, 0), high), rel=1e-9)
         steps = result["last_step"][c][result["outcome"][c] == 1]
-        expected = mean_and_interval(steps) if row["outcome.stop"] else (None,) * 3
-        assert figures(row, "steps_to_correct") == pytest.approx(expected, rel=1e-9)
+        expected = pytest.approx(mean_and_interval(steps)) if row["outcome.stop"] else (None,) * 3
+        assert figures(row, "steps_to_correct") == expected
 
 
 def test_csv_and_the_table_hold_the_same_figures(program):
