@@ -135,7 +135,7 @@ TEST(EdgeListInParts, IsTheSameOnAnyRanks) {
         EXPECT_EQ(file.names.text(a), alone.names.text(a));
       EXPECT_TRUE(world.any(!file.names.is_elsewhere("123456")));
     }
-    const std::string damaged = text + "1,2,3,4\n" + text + "5\n";
+    const std::string damaged = fmt::format("{0}1,2,3,4\n{0}5\n", text);
     const std::string error = refusal([&] { read("a.csv", damaged, options); });
     EXPECT_THAT(error, HasSubstr("4 cells"));
     EXPECT_EQ(refusal([&] { read("a.csv", damaged, options, world, true); }), error);

@@ -38,8 +38,7 @@ TEST(EdgeList, ReadsTablesAsTheyAreSaved) {
            "sep=;\nfriend;foe;weight\na;b;0,5\nb;c;2\n",
            "# source target weight\na b 0,5\nb c 2\n",
            "source|target|weight\na|b|0.25\nsource|target|weight\nb|a|0.25\nb|c|2\na|c|0\n",
-           "a b {'weight': np.float64(0.5), 'tags': ['x', 'y']}\nb c {'note': \"it's, ok\", "
-           "'weight': 2}\n",
+           "a b {'weight': np.float64(0.5), 'x': [1, 2]}\nb c {'x': \"it's, ok\", 'weight': 2}\n",
        }) {
     expect_read({{"a.txt", text, "a-b:0.5 b-c:2"}});
   }
