@@ -1,0 +1,122 @@
+"""The ways to a result: open a file, or have the program make one."""
+
+import atexit
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from .errors import InputError
+from .hdf5 import FilePath
+from .inference import Inference
+from .program import follow
+from .result import Result
+from .settings import inline, to_toml
+
+Settings = Mapping[str, Any] | FilePath
+
+
+def open(path: FilePath) -> Result:
+    """Opens the result of `credence run`. Its data is read only when it is used."""
+    return Result(path)
+
+
+def open_inference(path: FilePath) -> Inference:
+    """Opens the file of `credence infer -o`."""
+    return Inference(path)
+
+
+def run(
+    settings: Settings,
+    output: FilePath | None = None,
+    *,
+    ranks: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    time_limit: str | float | None = None,
+    checkpoint_every: str | float | None = None,
+    split: Literal["auto", "replicates", "network"] | None = None,
+    partition: Literal["auto", "block", "metis"] | None = None,
+    quiet: bool = False,
+    launcher: Sequence[str] = ("mpirun",),
+) -> Result:
+    """Runs a study, given as a dict or a run file, and opens its result.
+
+    The keywords are the flags of `credence run`. Without `output`, a run file writes to its
+    stem + ".h5", and a dict to a temporary file that lasts until Python exits.
+    """
+    if ranks is not None and ranks < 1:
+        raise InputError(f"ranks is {ranks}; it must be at least 1")
+    if output is None and isinstance(settings, Mapping) and (resume or time_limit is not None):
+        raise InputError("resume and time_limit need an output, for the work to be found again")
+    flags = _flags(
+        resume=resume,
+        overwrite=overwrite,
+        time_limit=time_limit,
+        checkpoint_every=checkpoint_every,
+        split=split,
+        partition=partition,
+    )
+    prefix = [*launcher, "-n", str(ranks)] if ranks else []
+    return Result(_execute("run", settings, output, set, flags, prefix, quiet))
+
+
+def infer(
+    settings: Settings,
+    output: FilePath | None = None,
+    *,
+    set: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> Inference:
+    """Runs `credence infer` on a dict or a file, and opens what it wrote. See `run`."""
+    flags = _flags(overwrite=overwrite)
+    return Inference(_execute("infer", settings, output, set, flags, [], quiet))
+
+
+def _flags(**options: str | float | None) -> list[str]:
+    return [
+        "--" + name.replace("_", "-") + ("" if value is True else f"={value}")
+        for name, value in options.items()
+        if value is not None and value is not False
+    ]
+
+
+def _execute(
+    command: str,
+    settings: Settings,
+    output: FilePath | None,
+    overrides: Mapping[str, Any] | None,
+    flags: Sequence[str],
+    launcher: Sequence[str],
+    quiet: bool,
+) -> Path:
+    path = Path(output or _default_output(settings)).absolute()
+    assignments = [f"--set={key}={inline(value, key)}" for key, value in (overrides or {}).items()]
+    arguments = [command, f"--output={path}", *flags, *assignments, "--"]
+    if not isinstance(settings, Mapping):
+        follow([*arguments, os.fspath(settings)], launcher, quiet=quiet)
+        return path
+    # The program looks for a run file's inputs beside it, so it goes in the working directory.
+    with tempfile.NamedTemporaryFile(dir=".", prefix=".credence-", suffix=".toml") as file:
+        file.write(to_toml(settings).encode())
+        file.flush()
+        name = Path(file.name).name
+        try:
+            follow([*arguments, name], launcher, quiet=quiet)
+        except InputError as error:
+            message = re.sub(re.escape(name) + r"(:\d+)*", "settings", str(error))
+            raise InputError(message) from None
+    return path
+
+
+def _default_output(settings: Settings) -> Path:
+    if not isinstance(settings, Mapping):
+        return Path(Path(settings).stem + ".h5")
+    folder = tempfile.mkdtemp(prefix="credence-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder, "result.h5")

@@ -1,0 +1,145 @@
+"""Shows HDF5 groups as lazy xarray datasets.
+
+xarray's netCDF engines visit every group of a file as they open it, which is slow with a group for
+each of 10,000 conditions, and they cannot unfold `condition` into a sweep's axes without reading.
+"""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import h5py
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+from xarray.backends import BackendArray, CachingFileManager
+from xarray.core import indexing
+
+from .errors import InputError
+from .sweep import Sweep
+
+FilePath = str | os.PathLike[str]
+FORMAT_VERSION = 1
+NETCDF_ATTRIBUTES = {"CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST", "dtype", "coordinates"}
+OPENERS = {"credence": "credence.open", "credence-inference": "credence.open_inference"}
+
+
+def attributes(item: h5py.HLObject) -> dict[str, Any]:
+    """An item's attributes as Python values, without those that only describe the layout."""
+    names = (name for name in item.attrs if name not in NETCDF_ATTRIBUTES and name[0] != "_")
+    values = {name: np.asarray(item.attrs[name]).item() for name in names}
+    return {k: v.decode(errors="replace") if isinstance(v, bytes) else v for k, v in values.items()}
+
+
+def read(dataset: h5py.Dataset, key: tuple[Any, ...] = ()) -> NDArray[Any]:
+    if h5py.check_string_dtype(dataset.dtype):
+        return np.asarray(dataset.asstr()[key], dtype=object)
+    return np.asarray(dataset[key], dtype=_dtype(dataset))
+
+
+def _dtype(dataset: h5py.Dataset) -> np.dtype[Any]:
+    return np.dtype(bool if "dtype" in dataset.attrs else dataset.dtype)
+
+
+def _name_of(scale: h5py.Dataset, group: h5py.Group) -> str:
+    # HDF5 finds the name of a dimension's scale by searching the whole file, so look nearby.
+    return next(str(key) for home in (group, group.file) for key in home if home[key] == scale)
+
+
+def format_of(path: FilePath) -> str:
+    """Which of the program's files this is: a key of `OPENERS`."""
+    path = Path(path)
+    if path.suffix == ".partial" or (not path.exists() and Path(f"{path}.partial").exists()):
+        raise InputError(f"{path} is unfinished; complete it with --resume, or resume=True")
+    if not path.exists():
+        raise InputError(f"there is no file {path}")
+    try:
+        with h5py.File(path, "r") as file:
+            found = attributes(file) if "format" in file.attrs else {}
+    except OSError as error:
+        raise InputError(f"{path} cannot be read as a result of Credence: {error}") from None
+    if found.get("format") not in OPENERS:
+        raise InputError(f"{path} is an HDF5 file, but not a result of Credence")
+    if found["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{path} is from a later version of Credence; update this package")
+    return str(found["format"])
+
+
+class LazyArray(BackendArray):
+    """A dataset, read when indexed. Its first axis may be unfolded into the sweep's `axes`."""
+
+    def __init__(self, file: "File", dataset: h5py.Dataset, axes: tuple[int, ...] | None) -> None:
+        self.file, self.name, self.axes = file, dataset.name, axes
+        self.shape = dataset.shape if axes is None else axes + dataset.shape[1:]
+        self.dtype = _dtype(dataset)
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        support = indexing.IndexingSupport.OUTER_1VECTOR
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+
+    def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
+        dataset = self.file.root[self.name]
+        if self.axes is None:
+            return read(dataset, key)
+        conditions = np.arange(len(dataset)).reshape(self.axes)
+        for axis in reversed(range(len(self.axes))):
+            conditions = conditions.take(np.arange(self.axes[axis])[key[axis]], axis)
+        rest, flat = key[len(self.axes) :], np.ravel(conditions)
+        runs = np.split(flat, np.flatnonzero(np.diff(flat) != 1) + 1)
+        spans = [slice(run[0], run[-1] + 1) if run.size else slice(0) for run in runs]
+        parts = [read(dataset, (span, *rest)) for span in spans]
+        values = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return values.reshape(np.shape(conditions) + values.shape[1:])
+
+
+class File:
+    """One of the program's files, open for reading."""
+
+    format: ClassVar[str]
+
+    def __init__(self, path: FilePath) -> None:
+        if (found := format_of(path)) != self.format:
+            raise InputError(f"{path} has the format {found}; use {OPENERS[found]}")
+        self.path = Path(path).absolute()
+        self._manager = CachingFileManager(h5py.File, self.path, mode="r")
+        self._identity = self.path.stat()
+        self.attrs = attributes(self.root)
+        self.settings = tomllib.loads(self.attrs["settings"])
+
+    @property
+    def root(self) -> h5py.File:
+        if not os.path.samestat(self._identity, self.path.stat()):
+            raise InputError(f"{self.path} was replaced after it was opened; open it again")
+        return self._manager.acquire()
+
+    def close(self) -> None:
+        self._manager.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _dataset(self, name: str, sweep: Sweep | None = None) -> xr.Dataset:
+        """A group's variables. With a sweep, its axes take the place of `condition`."""
+        group = self.root[name]
+        coordinates = sweep.coordinates() if sweep else {}
+        variables = {}
+        for key, item in group.items():
+            if not isinstance(item, h5py.Dataset) or (name == "/" and key in coordinates):
+                continue
+            if item.is_scale:
+                if not item.attrs["NAME"].startswith(b"This is a netCDF dimension"):
+                    coordinates[key] = xr.Variable(key, read(item), attributes(item))
+                continue
+            dimensions = [_name_of(dimension[0], group) for dimension in item.dims]
+            if sweep:
+                dimensions[:1] = sweep.axes
+            lazy = indexing.LazilyIndexedArray(LazyArray(self, item, sweep and sweep.shape))
+            # A labelled axis may share its name with a network measure.
+            variables[f"{key}_measured" if key in coordinates else key] = xr.Variable(
+                dimensions, lazy, attributes(item)
+            )
+        return xr.Dataset(variables, coordinates)

@@ -1,0 +1,28 @@
+"""Plots. Each draws on `ax`, or on a new figure, and returns the axes.
+
+A plot reads only a sample of a large result, and says so under its frame.
+"""
+
+from .agents import choices, densities, trajectories
+from .inference import history, posteriors, predictive
+from .networks import animate, network
+from .series import by_step, groups
+from .sweeps import against_measure, heatmap, outcome, pooling, shares
+
+__all__ = [
+    "against_measure",
+    "animate",
+    "by_step",
+    "choices",
+    "densities",
+    "groups",
+    "heatmap",
+    "history",
+    "network",
+    "outcome",
+    "pooling",
+    "posteriors",
+    "predictive",
+    "shares",
+    "trajectories",
+]

@@ -1,0 +1,145 @@
+"""The agents of one recorded replicate."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from numpy.typing import NDArray
+
+from ..errors import NotRecorded
+from ..result import Result
+from ..sweep import Where
+from ..trajectory import Trajectory, frozen
+from . import style
+
+MOST_AGENTS = 200
+MOST_CHOOSERS = 10_000
+
+
+def trajectories(
+    result: Result,
+    where: Where = None,
+    replicate: int = 0,
+    *,
+    variable: str = "mean",
+    arm: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """A line for each agent, coloured by group, up to the step at which the replicate stopped."""
+    run = result.trajectory(where, replicate)
+    values = run.variable(variable, arm)
+    if "hypothesis" in values.dims:
+        values = values.sel(
+            hypothesis=min(values.hypothesis, key=lambda h: abs(h - run.truth(arm)))
+        )
+    groups = run.data.group.to_numpy()
+    agents = _some_of_each(groups)
+    values = values.isel(step=style.some_steps(run.rows), agent=agents)
+    names = {"mean": "belief mean", "sd": "belief sd", "credence": "credence in the truth"}
+    ax = style.prepare_steps(ax, names.get(variable, variable))
+    lines = np.stack(np.broadcast_arrays(values.step.to_numpy(), values.to_numpy().T), axis=-1)
+    handles, labels = [], []
+    for index, group in enumerate(run.groups_in_order(groups)):
+        members, colour = lines[groups[agents] == group], style.line_style(index)["color"]
+        alpha = float(np.clip(3 / np.sqrt(len(members)), 0.25, 0.9))
+        ax.add_collection(LineCollection(list(members), colors=colour, alpha=alpha, linewidths=0.8))
+        handles.append(Line2D([], [], color=colour))
+        labels.append(run.group_names[group] if len(run.group_names) > 1 else "agents")
+    if variable == "mean":
+        style.legend(ax, [*handles, style.mark_truth(ax, run.truth(arm))], [*labels, "truth"])
+    else:
+        style.legend(ax, handles, labels)
+    ax.autoscale_view()
+    style.note_sample(ax, agents=(len(agents), len(groups)))
+    return ax
+
+
+def _some_of_each(groups: NDArray[Any]) -> NDArray[np.int64]:
+    """A sample of agents that misses no group, however small."""
+    kinds = np.unique(groups)
+    members = [np.flatnonzero(groups == kind) for kind in kinds]
+    share = max(1, MOST_AGENTS // len(kinds)) if len(groups) > MOST_AGENTS else len(groups)
+    return np.sort(np.concatenate([some[style.evenly(len(some), share)] for some in members]))
+
+
+def densities(
+    result: Result,
+    where: Where = None,
+    replicate: int = 0,
+    *,
+    agent: int | str | None = None,
+    steps: Sequence[int] | None = None,
+    arm: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """An agent's belief at a few steps, or without `agent` the average of all their beliefs."""
+    run = result.trajectory(where, replicate)
+    early = np.geomspace(1, max(1, run.rows - 1), 4).round().astype(int).clip(max=run.rows - 1)
+    rows = np.unique([0, *early] if steps is None else [run.row(step) for step in steps])
+    total = run.data.sizes["agent"] if agent is None else 1
+    agents = style.evenly(total, MOST_AGENTS) if agent is None else [run.place(agent)]
+    part = run.on_arm(arm).isel(step=rows, agent=agents)
+    if "credence" in part:
+        part = part.sortby("hypothesis")
+        x, curves = part.hypothesis.to_numpy(), part.credence.mean("agent").to_numpy()
+    else:
+        x, curves = _mean_densities(run, part)
+    ax = style.prepare(ax, run.parameter, "credence" if "credence" in part else "density")
+    handles = []
+    for curve, colour in zip(curves, style.ordered_colours(len(rows)), strict=True):
+        handles += ax.plot(x, curve, color=colour, marker="o" if len(x) <= 30 else "")
+        if len(x) > 30:
+            ax.fill_between(x, curve, color=colour, alpha=0.12, linewidth=0)
+    labels = [f"step {step}" for step in part.step.to_numpy()]
+    truth = style.mark_truth(ax, run.truth(arm), upright=True)
+    style.legend(ax, [*handles, truth], [*labels, "truth"])
+    # A prior can be infinite at an end, which must not flatten the other curves.
+    inner = curves[:, 5:-5].max() if "credence" not in part else 0
+    ax.set_ylim(0, min(1.05 * curves.max(), 2 * inner or np.inf) or None)
+    style.note_sample(ax, agents=(len(agents), total))
+    return ax
+
+
+def _mean_densities(run: Trajectory, part: xr.Dataset) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Means over cells, which are finer where beliefs are sharp, so that no peak is missed."""
+    family, (first, second) = run.parameters(part)
+    if not np.all(np.isfinite(first) & np.isfinite(second) & (second > 0)):
+        raise NotRecorded("some beliefs have become single points; choose earlier `steps`")
+    beliefs = frozen(family, first, second)
+    mean, reach, (least, most) = beliefs.mean(), 4 * beliefs.std(), beliefs.support()
+    lows = np.maximum(mean - reach, least).min(axis=1)
+    highs = np.minimum(mean + reach, most).max(axis=1)
+    edges = np.unique(np.linspace(lows, highs, 150))
+    edges = edges[np.diff(edges, prepend=-np.inf) > 1e-4 * np.min(highs - lows)]
+    below = beliefs.cdf(edges[:, None, None]).mean(axis=2).T
+    return (edges[1:] + edges[:-1]) / 2, np.diff(below) / np.diff(edges)
+
+
+def choices(
+    result: Result, where: Where = None, replicate: int = 0, *, ax: Axes | None = None
+) -> Axes:
+    """The share of a bandit's agents who choose each option, by step."""
+    run = result.trajectory(where, replicate)
+    chosen, total = run.variable("choice"), run.data.sizes["agent"]
+    chosen = chosen.isel(
+        step=style.some_steps(run.rows), agent=slice(0, None, -(-total // MOST_CHOOSERS))
+    )
+    # Nobody chooses at step 0, or after a stop.
+    chosen = chosen.sel(step=slice(1, run.last_step)).load()
+    if chosen.sizes["step"] < 2:
+        raise NotRecorded("too few steps are recorded to show choices; lower output.every")
+    names = {arm: f"arm {arm} ({bias:g})" for arm, bias in enumerate(run.settings["world.arms"])}
+    names[-1] = "known option" if "world.known" in run.settings else "none"
+    options = [option for option in names if (chosen == option).any()]
+    ax = style.prepare_steps(ax, "share of agents")
+    colours = [style.line_style(option)["color"] for option in options]
+    shares = [(chosen == option).mean("agent") for option in options]
+    areas = ax.stackplot(chosen.step, shares, colors=colours, edgecolor="white", linewidth=0.4)
+    ax.set_ylim(0, 1)
+    style.legend(ax, areas, [names[option] for option in options], "choice")
+    style.note_sample(ax, agents=(chosen.sizes["agent"], total))
+    return ax

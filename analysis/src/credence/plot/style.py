@@ -1,0 +1,160 @@
+"""What the plots share: colours, labels, legends and sampling. No global setting is changed."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from numpy.typing import NDArray
+
+from ..sweep import Sweep
+
+SIZE = (4.8, 3.4)  # inches
+# Okabe and Ito's palette for colour-blind readers. Dashes and markers also tell lines apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
+DASHES = ("-", "--", "-.", ":")
+MARKERS = "os^DvP*X"
+INK = "#444444"
+MOST_LINES = len(COLOURS)
+MOST_STEPS = 300
+
+QUANTITIES = {
+    "mean_belief": "mean belief",
+    "error": "error, |belief − truth|",
+    "spread": "spread of beliefs",
+    "share_right": "share of agents who are right",
+    "steps_to_correct": "steps to a correct outcome",
+    **{name: f"share {name}" for name in ("correct", "wrong", "polarized", "undecided")},
+}
+
+
+def prepare(ax: Axes | None, xlabel: str = "", ylabel: str = "") -> Axes:
+    if ax is None:
+        import matplotlib.pyplot as plt  # chooses a backend, which a caller's own axes do not need
+
+        ax = plt.subplots(figsize=SIZE, layout="constrained")[1]
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.set_xlabel(label(xlabel))
+    ax.set_ylabel(label(ylabel))
+    return ax
+
+
+def prepare_steps(ax: Axes | None, ylabel: str, xlabel: str = "step") -> Axes:
+    ax = prepare(ax, xlabel, ylabel)
+    ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    ax.margins(x=0)
+    return ax
+
+
+def text_of(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def label(value: Any, width: int = 44) -> str:
+    """A user's name or value as Matplotlib must be given it, to show it as plain text."""
+    lines = textwrap.wrap(text_of(value), width, max_lines=2, placeholder="…")
+    return "\n".join(lines).replace("$", r"\$")
+
+
+def condition_labels(sweep: Sweep, conditions: Sequence[int], axes: Sequence[str]) -> list[str]:
+    return [", ".join(text_of(sweep.point(c)[axis]) for axis in axes) for c in conditions]
+
+
+def line_style(index: int) -> dict[str, Any]:
+    return {"color": COLOURS[index % MOST_LINES], "linestyle": DASHES[index % len(DASHES)]}
+
+
+def legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[Any], title: str = "") -> None:
+    """Above the frame, where it hides nothing."""
+    if len(handles) < 2 and not title:
+        return
+    texts = [label(text, 40) for text in labels]
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    letters = 13.5 * figure.get_figwidth() * ax.get_position().width / 0.85
+    widest = max(len(line) for text in texts for line in (text or " ").splitlines())
+    rows = -(-len(texts) // max(1, int(letters // (widest + 7))))
+    ax.legend(
+        handles,
+        texts,
+        title=label(title, 60),
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=-(-len(texts) // rows),
+        alignment="left",
+        frameon=False,
+        fontsize="small",
+        title_fontsize="small",
+        borderaxespad=0,
+        columnspacing=1.2,
+        handletextpad=0.5,
+    )
+
+
+def colour_bar(ax: Axes, mappable: ScalarMappable, text: str) -> Colorbar:
+    bar = ax.figure.colorbar(mappable, ax=ax, label=label(text), aspect=25, pad=0.03)
+    bar.outline.set_visible(False)
+    return bar
+
+
+def ordered_colours(count: int) -> NDArray[Any]:
+    """From light to dark, without the yellow that white paper swallows."""
+    return np.asarray(mpl.colormaps["viridis"](np.linspace(0.85, 0, count)))
+
+
+def mark_truth(ax: Axes, truth: float, *, upright: bool = False) -> Artist:
+    draw = ax.axvline if upright else ax.axhline
+    return draw(truth, color="black", linewidth=1, linestyle=(0, (2, 2)), zorder=3)
+
+
+def log_scale(ax: Axes, axis: Axis) -> None:
+    """With plain numbers for labels, and enough of them where the range is short."""
+    (ax.set_xscale if axis is ax.xaxis else ax.set_yscale)("log")
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def spans_decades(values: NDArray[Any], ratio: float = 30) -> bool:
+    finite = values[np.isfinite(values)]
+    return bool(finite.size and finite.min() > 0 and finite.max() >= ratio * finite.min())
+
+
+def evenly(count: int, most: int) -> NDArray[np.int64]:
+    """At most `most` places out of `count`, with the first and the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+def some_steps(count: int) -> slice | NDArray[np.int64]:
+    """Rows to draw: all, or a sample that is denser at the start, where beliefs move most."""
+    if count <= MOST_STEPS:
+        return slice(count)
+    early = np.geomspace(1, count - 1, MOST_STEPS // 4).astype(np.int64)
+    return np.union1d(early, evenly(count, MOST_STEPS - len(early)))
+
+
+def note_sample(ax: Axes, **counts: tuple[int, int]) -> None:
+    """Says what was left out, given (shown, all) for each noun."""
+    parts = [f"{n:,} of {total:,} {noun}" for noun, (n, total) in counts.items() if n < total]
+    if parts:
+        ax.annotate(
+            "showing " + ", ".join(parts),
+            (1, 0),
+            (0, -3),
+            xycoords=(ax, ax.xaxis.label if ax.axison and ax.get_xlabel() else ax),
+            textcoords="offset points",
+            ha="right",
+            va="top",
+            fontsize="x-small",
+            color=INK,
+        )

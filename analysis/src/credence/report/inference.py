@@ -1,0 +1,73 @@
+"""The page of an inference."""
+
+from collections.abc import Iterator
+
+from .. import plot
+from ..inference import Inference
+from .page import counted, figure, grid, page, paragraph, table
+
+MOST_DATA_SETS = 8
+HEADINGS = {"low": "2.5%", "high": "97.5%", "r_hat": "R-hat", "ess": "effective draws"}
+
+
+def inference_page(inference: Inference) -> str:
+    fits = inference.report["data"].values()
+    observations = counted(sum(fit["observations"] for fit in fits), "observation")
+    sets = counted(len(fits), "data set")
+    failures = inference.report["failures"]
+    return page(
+        inference,
+        f"The {inference.parameter} behind {sets}, from {observations}.",
+        {
+            "Failed checks": "".join(paragraph(failure, "warning") for failure in failures),
+            "Posteriors and predictions": _figures(inference),
+            "Summary": _summary(inference),
+            "Pairs": _pairs(inference),
+        },
+    )
+
+
+def _figures(inference: Inference) -> str:
+    total = len(inference.data_sets)
+    note = paragraph(f"The first {MOST_DATA_SETS} of {total:,} data sets.")
+    caption = "What to expect next, before and after the data."
+    predictive = figure("Predictions", caption, plot.predictive, inference)
+    return note * (total > MOST_DATA_SETS) + grid([*_posteriors(inference), predictive])
+
+
+def _posteriors(inference: Inference) -> Iterator[str]:
+    for name in inference.data_sets[:MOST_DATA_SETS]:
+        seen = counted(inference.report["data"][name]["observations"], "observation")
+        caption = f"The {inference.parameter}, after {seen}."
+        yield figure(name, caption, plot.posteriors, inference, name)
+        yield figure(name, "Credences as the data comes in.", plot.history, inference, name)
+
+
+def _summary(inference: Inference) -> str:
+    summary, of = inference.summary(), inference.parameter
+    parts = {
+        "prior_predictive": "observation, under the prior",
+        "exact": f"{of}, exact",
+        "grid": f"{of}, grid",
+        "mcmc": f"{of}, MCMC",
+        "predictive": "next observation",
+    }
+    labels = {
+        "data set": [name for name, _ in summary.index],
+        "quantity": [parts[part] for _, part in summary.index],
+    }
+    return table(
+        labels, {HEADINGS.get(name, name): summary[name].tolist() for name in summary.columns}
+    )
+
+
+def _pairs(inference: Inference) -> str:
+    pairs = inference.pairs()
+    if pairs.empty:
+        return ""
+    note = (
+        f"Probabilities for a against b. Superior: a has the higher {inference.parameter}. "
+        "Win, tie and lose compare their next observations."
+    )
+    figures = {name.replace("_", " "): pairs[name].tolist() for name in pairs.columns[2:]}
+    return paragraph(note) + table({"a": pairs.a.tolist(), "b": pairs.b.tolist()}, figures)
