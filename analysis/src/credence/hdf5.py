@@ -66,10 +66,26 @@ def format_of(path: FilePath) -> str:
     return str(found["format"])
 
 
+class Handle:
+    """Access to a file, which copies and pickles of lazy data can share."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.identity = path, path.stat()
+        self.manager = CachingFileManager(h5py.File, path, mode="r")
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+    def open(self) -> h5py.File:
+        if not self.path.exists() or not os.path.samestat(self.identity, self.path.stat()):
+            raise InputError(f"{self.path} was replaced or moved while in use; open it again")
+        return self.manager.acquire()
+
+
 class LazyArray(BackendArray):
     """A dataset, read when indexed. Its first axis may be unfolded into the sweep's `axes`."""
 
-    def __init__(self, file: "File", dataset: h5py.Dataset, axes: tuple[int, ...] | None) -> None:
+    def __init__(self, file: Handle, dataset: h5py.Dataset, axes: tuple[int, ...] | None) -> None:
         self.file, self.name, self.axes = file, dataset.name, axes
         self.shape = dataset.shape if axes is None else axes + dataset.shape[1:]
         self.dtype = _dtype(dataset)
@@ -79,7 +95,7 @@ class LazyArray(BackendArray):
         return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
 
     def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
-        dataset = self.file.root[self.name]
+        dataset = self.file.open()[self.name]
         if self.axes is None:
             return read(dataset, key)
         conditions = np.arange(len(dataset)).reshape(self.axes)
@@ -102,19 +118,16 @@ class File:
         if (found := format_of(path)) != self.format:
             raise InputError(f"{path} has the format {found}; use {OPENERS[found]}")
         self.path = Path(path).absolute()
-        self._manager = CachingFileManager(h5py.File, self.path, mode="r")
-        self._identity = self.path.stat()
+        self._handle = Handle(self.path)
         self.attrs = attributes(self.root)
         self.settings = tomllib.loads(self.attrs["settings"])
 
     @property
     def root(self) -> h5py.File:
-        if not os.path.samestat(self._identity, self.path.stat()):
-            raise InputError(f"{self.path} was replaced after it was opened; open it again")
-        return self._manager.acquire()
+        return self._handle.open()
 
     def close(self) -> None:
-        self._manager.close()
+        self._handle.manager.close()
 
     def __enter__(self) -> Self:
         return self
@@ -137,9 +150,9 @@ class File:
             dimensions = [_name_of(dimension[0], group) for dimension in item.dims]
             if sweep:
                 dimensions[:1] = sweep.axes
-            lazy = indexing.LazilyIndexedArray(LazyArray(self, item, sweep and sweep.shape))
+            array = LazyArray(self._handle, item, sweep.shape if sweep else None)
             # A labelled axis may share its name with a network measure.
             variables[f"{key}_measured" if key in coordinates else key] = xr.Variable(
-                dimensions, lazy, attributes(item)
+                dimensions, indexing.LazilyIndexedArray(array), attributes(item)
             )
         return xr.Dataset(variables, coordinates)

@@ -27,7 +27,8 @@ def paired_estimate(values: NDArray[Any], baseline: NDArray[Any]) -> Estimate:
     if values.dtype != bool:
         return mean_estimate(values - baseline)
     # Bonett and Price (2012). Student's interval would have no width if no pair differed.
-    gains, losses, count = np.sum(values > baseline), np.sum(values < baseline), len(values)
+    gains, losses = int(np.sum(values > baseline)), int(np.sum(values < baseline))
+    count = len(values)
     centre = (gains - losses) / (count + 2)
     half = ndtri(0.975) * np.sqrt(((gains + losses + 2) / (count + 2) - centre**2) / (count + 2))
     return Estimate((gains - losses) / count, max(centre - half, -1), min(centre + half, 1))

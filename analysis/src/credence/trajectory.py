@@ -65,7 +65,7 @@ class Trajectory:
         names = self.data.indexes["agent"]
         if agent not in names:
             raise NotRecorded(f"agent {agent!r} is not among those recorded, such as {names[0]}")
-        return int(names.get_loc(agent))
+        return int(np.argmax(names == agent))
 
     def on_arm(self, arm: int | None = None) -> xr.Dataset:
         """The data, which in a bandit is narrowed to one arm."""
@@ -79,7 +79,7 @@ class Trajectory:
         if step != -1 and step not in steps:
             nearest = steps[np.abs(steps - step).argmin()]
             raise NotRecorded(f"step {step} is not recorded, but {nearest} is; see output.every")
-        return len(steps) - 1 if step == -1 else int(steps.get_loc(step))
+        return len(steps) - 1 if step == -1 else int(np.searchsorted(steps, step))
 
     def variable(self, name: str, arm: int | None = None) -> xr.DataArray:
         if name not in self.data:
@@ -144,7 +144,7 @@ class Trajectory:
 
     def _all_names(self) -> NDArray[Any]:
         """Edges refer to all agents, of which the result may name only a sample."""
-        recorded, asked = self.data.agent.to_numpy(), self.settings["output.agents"]
+        recorded, asked = np.asarray(self.data.agent), self.settings["output.agents"]
         if asked == "all" or (not isinstance(asked, list) and len(recorded) < asked):
             return recorded
         if "network.file" in self.settings:

@@ -4,7 +4,7 @@ A plot reads only a sample of a large result, and says so under its frame.
 """
 
 from .agents import choices, densities, trajectories
-from .inference import history, posteriors, predictive
+from .inference import history, intervals, posteriors, predictive
 from .networks import animate, network
 from .series import by_step, groups
 from .sweeps import against_measure, heatmap, outcome, pooling, shares
@@ -18,6 +18,7 @@ __all__ = [
     "groups",
     "heatmap",
     "history",
+    "intervals",
     "network",
     "outcome",
     "pooling",

@@ -26,6 +26,7 @@ def trajectories(
     replicate: int = 0,
     *,
     variable: str = "mean",
+    first_step: int = 0,
     arm: int | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -39,6 +40,7 @@ def trajectories(
     groups = run.data.group.to_numpy()
     agents = _some_of_each(groups)
     values = values.isel(step=style.some_steps(run.rows), agent=agents)
+    values = values.sel(step=slice(min(first_step, run.last_step), None))
     names = {"mean": "belief mean", "sd": "belief sd", "credence": "credence in the truth"}
     ax = style.prepare_steps(ax, names.get(variable, variable))
     lines = np.stack(np.broadcast_arrays(values.step.to_numpy(), values.to_numpy().T), axis=-1)
@@ -134,7 +136,7 @@ def choices(
         raise NotRecorded("too few steps are recorded to show choices; lower output.every")
     names = {arm: f"arm {arm} ({bias:g})" for arm, bias in enumerate(run.settings["world.arms"])}
     names[-1] = "known option" if "world.known" in run.settings else "none"
-    options = [option for option in names if (chosen == option).any()]
+    options = [option for option in names if (chosen == option).any() or 0 <= option < 4]
     ax = style.prepare_steps(ax, "share of agents")
     colours = [style.line_style(option)["color"] for option in options]
     shares = [(chosen == option).mean("agent") for option in options]

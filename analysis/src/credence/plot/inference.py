@@ -54,6 +54,18 @@ def _credences(curves: xr.Dataset, ax: Axes) -> Axes:
     return ax
 
 
+def intervals(inference: Inference, *, ax: Axes | None = None) -> Axes:
+    """Each data set's posterior mean and central 95%, side by side."""
+    table = inference.summary().xs("grid", level="part")
+    shown = table.head(style.MOST_ROWS)
+    ax, rows = style.prepare(ax, inference.parameter), np.arange(len(shown))
+    ax.hlines(rows, shown["low"], shown["high"], color=style.COLOURS[0], linewidth=1.2)
+    ax.plot(shown["mean"], rows, "o", color=style.COLOURS[0])
+    style.label_rows(ax, shown.index.tolist())
+    style.note_sample(ax, **{"data sets": (len(shown), len(table))})
+    return ax
+
+
 def history(inference: Inference, data_set: str | None = None, *, ax: Axes | None = None) -> Axes:
     """The credences in listed hypotheses after each observation, for those that end likeliest."""
     grid = inference.report["data"][inference.one(data_set)]["grid"]

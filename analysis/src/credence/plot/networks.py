@@ -5,6 +5,7 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 from matplotlib.animation import FuncAnimation
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
@@ -35,15 +36,19 @@ def network(
     step: int = -1,
     arm: int | None = None,
     positions: Positions = None,
+    reach: float | None = None,
     colour_bar: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """The agents' belief means at a step: white at the truth, orange below it and purple above.
 
-    All steps of a replicate share one scale. `positions` maps agents' names to (x, y).
+    `reach` is the distance from the truth that has the darkest colour: by default the largest
+    that occurs, unless even that counts as right. `positions` maps agents' names to (x, y).
     """
-    drawing = Drawing(result.trajectory(where, replicate), arm, positions, colour_bar, ax)
-    drawing.show(drawing.run.row(step))
+    run = result.trajectory(where, replicate)
+    drawing = Drawing(run, arm, positions, ax)
+    drawing.set_scale([run.row(step)], reach, colour_bar)
+    drawing.show(run.row(step))
     return drawing.ax
 
 
@@ -54,92 +59,112 @@ def animate(
     *,
     arm: int | None = None,
     positions: Positions = None,
+    reach: float | None = None,
     ax: Axes | None = None,
 ) -> FuncAnimation:
     """`network` through the steps. Use the animation's `save("x.gif")` or `to_jshtml()`."""
-    drawing = Drawing(result.trajectory(where, replicate), arm, positions, True, ax)
-    steps = drawing.run.data.step.to_numpy()
+    run = result.trajectory(where, replicate)
+    drawing, rows = Drawing(run, arm, positions, ax), style.evenly(run.rows, MOST_FRAMES).tolist()
+    drawing.set_scale(rows, reach, True)
 
     def show(row: int) -> list[PathCollection]:
-        drawing.ax.set_title(f"step {steps[row]}", loc="right", fontsize="medium")
+        drawing.ax.set_title(f"step {int(run.data.step[row])}", loc="right", fontsize="medium")
         return drawing.show(row)
 
     figure = drawing.ax.get_figure(root=True)
     assert figure is not None
-    return FuncAnimation(figure, show, style.evenly(drawing.run.rows, MOST_FRAMES), interval=100)
+    return FuncAnimation(figure, show, rows, interval=100)
 
 
 class Drawing:
-    """Edges and nodes, whose colours `show` sets."""
+    """Edges, and nodes whose colours can be set. Agents that are not recorded are grey dots."""
 
     def __init__(
-        self, run: Trajectory, arm: int | None, positions: Positions, bar: bool, ax: Axes | None
+        self, run: Trajectory, arm: int | None, positions: Positions, ax: Axes | None
     ) -> None:
         means = run.variable("mean", arm)
         if run.data.sizes.get("edge", 0) > MOST_READ_EDGES:
             raise NotRecorded(f"a network of over {MOST_READ_EDGES:,} edges is too large to draw")
         graph = run.network(most=MOST_AGENTS)
-        places = run.data.indexes["agent"].get_indexer(list(graph))
-        self.run, self.recorded = run, places >= 0
-        if not self.recorded.any():
+        places = run.data.indexes["agent"].get_indexer(pd.Index(list(graph)))
+        recorded = places >= 0
+        if not recorded.any():
             raise NotRecorded("no agent in the part that is drawn is recorded; see output.agents")
-        self.means = means.isel(agent=places[self.recorded])
+        self.means, self.truth = means.isel(agent=places[recorded]), run.truth(arm)
+        self.norm, self.least_reach = CenteredNorm(self.truth, 1), _least_reach(run, self.truth)
         self.ax = style.prepare(ax)
         self.ax.set_aspect("equal", adjustable="datalim")
         self.ax.set_axis_off()
+        self.ax.margins(0.08)
         positions = positions or _layout(graph, run.settings.get("network.kind"))
-        size = float(np.clip(3000 / len(graph), 14, 130))
+        xy = np.array([positions[name] for name in graph])
+        area = self.ax.bbox.height**2 / self.ax.figure.dpi**2
+        size = float(np.clip(350 * area / len(graph), 14, 130))
         drawn = _draw_edges(self.ax, graph, positions, size)
-        self._draw_nodes(graph, np.array([positions[name] for name in graph]), size, run.truth(arm))
-        if bar:
-            scale = style.colour_bar(self.ax, self.nodes[0][0], "belief mean (line: truth)")
-            scale.ax.axhline(run.truth(arm), color="black", linewidth=1)
-            scale.ax.set_ylim(self.limits)
+        self.ax.scatter(xy[~recorded, 0], xy[~recorded, 1], size / 5, "#999999", linewidths=0)
+        self._draw_nodes(run, xy[recorded], size)
         agents, edges = (len(graph), graph.graph["agents"]), (drawn, graph.number_of_edges())
         style.note_sample(self.ax, agents=agents, edges=edges)
 
-    def _draw_nodes(
-        self, graph: "nx.Graph[Any]", xy: NDArray[Any], size: float, truth: float
-    ) -> None:
-        seen = self.means.isel(step=style.evenly(self.run.rows, 20)).to_numpy()
-        norm = CenteredNorm(truth, np.abs(seen - truth).max() or 1)
-        margin = 0.05 * (norm.halfrange or 1)
-        self.limits = (
-            max(min(seen.min(), truth - margin), norm.vmin),
-            min(max(seen.max(), truth + margin), norm.vmax),
-        )
-        self.ax.scatter(*xy[~self.recorded].T, s=size / 5, color="#999999", linewidths=0, zorder=2)
-        groups = self.run.data.group.sel(agent=self.means.agent).to_numpy()
-        self.nodes, handles, labels = [], [], []
-        for index, group in enumerate(self.run.groups_in_order(groups)):
+    def _draw_nodes(self, run: Trajectory, xy: NDArray[Any], size: float) -> None:
+        groups = run.data.group.sel(agent=self.means.agent).to_numpy()
+        look: dict[str, Any] = {"edgecolors": style.INK, "linewidths": 0.6, "zorder": 3}
+        self.nodes: list[tuple[PathCollection, NDArray[Any]]] = []
+        handles, labels = [], []
+        for index, group in enumerate(run.groups_in_order(groups)):
             members, marker = groups == group, style.MARKERS[index % len(style.MARKERS)]
-            x, y = xy[self.recorded][members].T
-            look: dict[str, Any] = {"edgecolors": style.INK, "linewidths": 0.6, "zorder": 3}
-            dots = self.ax.scatter(
-                x, y, size, seen[0, members], marker=marker, cmap="PuOr", norm=norm, **look
-            )
+            x, y = xy[members].T
+            dots = self.ax.scatter(x, y, size, marker=marker, clip_on=False, **look)
+            dots.set(cmap="PuOr", norm=self.norm)
             self.nodes.append((dots, members))
             handles.append(Line2D([], [], marker=marker, ls="", color=style.INK, fillstyle="none"))
-            labels.append(self.run.group_names[group])
+            labels.append(run.group_names[group])
         style.legend(self.ax, handles, labels)
 
+    def set_scale(self, rows: list[int], reach: float | None, bar: bool) -> None:
+        offsets = np.array([self.means[row].to_numpy() for row in rows]) - self.truth
+        self.norm.halfrange = reach = reach or max(np.abs(offsets).max(), self.least_reach) or 1
+        if not bar:
+            return
+        scale = style.colour_bar(self.ax, self.nodes[0][0], "belief mean (line: truth)")
+        scale.ax.axhline(self.truth, color="black", linewidth=1)
+        # The bar leaves out the side of the truth on which there is nobody.
+        below, above = (reach if side.any() else 0.05 * reach for side in (offsets < 0, offsets > 0))
+        if np.abs(offsets).max() >= reach:
+            below, above = np.clip([-offsets.min(), offsets.max()], 0.05 * reach, reach)
+        scale.ax.set_ylim(self.truth - below, self.truth + above)
+        scale.ax.ticklabel_format(axis="y", useOffset=False)
+
     def show(self, row: int) -> list[PathCollection]:
-        means = self.means.isel(step=row).to_numpy()
+        means = self.means[row].to_numpy()
         for dots, members in self.nodes:
             dots.set_array(means[members])
         return [dots for dots, _ in self.nodes]
 
 
+def _least_reach(run: Trajectory, truth: float) -> float:
+    """An error that matters, lest agents who are all right be painted in the darkest colours."""
+    hypotheses = run.settings.get("belief.hypotheses")
+    if isinstance(hypotheses, list):
+        return float(np.sort(np.abs(np.array(hypotheses) - truth))[:2].max())
+    return 0 if run.world == "bandit" else float(run.settings.get("outcome.tolerance", 0))
+
+
 def _layout(graph: "nx.Graph[Any]", kind: str | None) -> Mapping[Any, Any]:
-    small, plain = len(graph) <= 100, nx.Graph(graph)
+    small, plain = len(graph) <= 100, graph.to_undirected(as_view=True)
     if small and kind in ("star", "wheel"):
         hub, *rim = graph
         return {hub: (0, 0), **nx.circular_layout(nx.empty_graph(rim))}
-    if small and kind in ("empty", "complete", "cycle", "ring", "watts-strogatz"):
+    if len(graph) < 3 or (small and kind in ("empty", "complete", "cycle")):
         return dict(nx.circular_layout(graph))
     if nx.is_connected(plain) and plain.number_of_edges() <= MOST_DRAWN_EDGES:
-        return dict(nx.kamada_kawai_layout(plain, weight="unweighted"))
-    return dict(nx.spring_layout(plain, weight=None, seed=1))
+        positions = nx.kamada_kawai_layout(plain, dict(nx.shortest_path_length(plain)))
+    else:
+        positions = nx.spring_layout(plain, weight=None, seed=1)
+    # Turned so that its long side lies along the figure's.
+    xy = np.array(list(positions.values()))
+    directions = np.linalg.svd(xy - xy.mean(axis=0), full_matrices=False)[2]
+    return dict(zip(positions, xy @ directions.T, strict=True))
 
 
 def _draw_edges(ax: Axes, graph: "nx.Graph[Any]", positions: Mapping[Any, Any], size: float) -> int:

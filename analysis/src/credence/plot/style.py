@@ -23,6 +23,7 @@ DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^DvP*X"
 INK = "#444444"
 MOST_LINES = len(COLOURS)
+MOST_ROWS = 24  # of labels, one above the other
 MOST_STEPS = 300
 
 QUANTITIES = {
@@ -100,6 +101,12 @@ def legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[Any], title: st
     )
 
 
+def label_rows(ax: Axes, labels: Sequence[Any] | NDArray[Any]) -> None:
+    size = "medium" if len(labels) <= 8 else "small" if len(labels) <= 16 else "x-small"
+    ax.set_yticks(range(len(labels)), [label(text, 28) for text in labels], fontsize=size)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+
+
 def colour_bar(ax: Axes, mappable: ScalarMappable, text: str) -> Colorbar:
     bar = ax.figure.colorbar(mappable, ax=ax, label=label(text), aspect=25, pad=0.03)
     bar.outline.set_visible(False)
@@ -120,7 +127,7 @@ def log_scale(ax: Axes, axis: Axis) -> None:
     """With plain numbers for labels, and enough of them where the range is short."""
     (ax.set_xscale if axis is ax.xaxis else ax.set_yscale)("log")
     low, high = axis.get_view_interval()
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < (300 if axis is ax.yaxis else 40) * low else (1,)))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 

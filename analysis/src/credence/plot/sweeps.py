@@ -1,6 +1,5 @@
 """How a study ends, against the axes of its sweep or a measure of its networks."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from ..sweep import Sweep, Where
 from . import style
 from .series import MOST_REPLICATES
 
-MOST_ROWS = 24  # of labels, one above the other
 MOST_POINTS = 1000
 MOST_MARKERS = 25
 
@@ -35,25 +33,26 @@ def outcome(
     sweep = result.sweep
     lines, others = _along(sweep, where, x)
     numeric, (line_count, point_count) = sweep.is_numeric(x), lines.shape
-    most = MOST_POINTS if numeric else MOST_ROWS
+    most = MOST_POINTS if numeric else style.MOST_ROWS
     lines = lines[style.evenly(line_count, style.MOST_LINES)][:, style.evenly(point_count, most)]
     values, name = sweep.table[x].to_numpy()[lines[0]], _name_of(quantity)
     figures = [_estimates(result, quantity, line) for line in lines]
     ax = style.prepare(ax, x, name) if numeric else style.prepare(ax, name, x)
     handles = []
     for index, (value, low, high) in enumerate(figures):
-        look = style.line_style(index) | {"marker": style.MARKERS[index], "markersize": 4.5}
+        look = style.line_style(index) | {"marker": style.MARKERS[index]}
         if numeric:
             handles.append(_curve(ax, values, value, low, high, look))
         else:
             rows = np.arange(len(values)) + 0.6 * ((index + 0.5) / len(lines) - 0.5)
             ax.hlines(rows, low, high, color=look["color"], linewidth=1.2)
-            handles += ax.plot(value, rows, **look | {"linestyle": "", "markersize": 5.5})
+            handles += ax.plot(value, rows, look["marker"], color=look["color"], markersize=5.5)
     if numeric:
         _scale(ax, ax.xaxis, values)
     else:
-        _label_rows(ax, values)
+        style.label_rows(ax, values)
         ax.set_yticks(np.arange(len(values) - 1) + 0.5, minor=True)
+        ax.locator_params("x", nbins=5)
         ax.tick_params(axis="y", which="both", length=0)
         ax.grid(axis="y", which="minor", color="#e4e4e4")
     if _is_size(quantity) and style.spans_decades(np.array(figures)[:, 0]):
@@ -105,7 +104,7 @@ def heatmap(
         axis.set_ticks(places, [style.label(value, 14) for value in along[places]])
     if grid.shape[0] <= 10 and grid.shape[1] <= 6:
         for (row, column), value in np.ndenumerate(values):
-            colour = "white" if np.isfinite(value) and image.norm(value) < 0.55 else "black"
+            colour = "white" if np.isfinite(value) and float(image.norm(float(value))) < 0.55 else "black"
             text = "–" if np.isnan(value) else f"{value:.0f}" if value >= 100 else f"{value:.2g}"
             ax.text(column, row, text, ha="center", va="center", color=colour, fontsize="small")
     style.note_sample(ax, replicates=_replicates_used(result, quantity))
@@ -161,7 +160,7 @@ def against_measure(
 def shares(result: Result, where: Where = None, *, ax: Axes | None = None) -> Axes:
     """A bar for each condition, divided among the four outcomes."""
     sweep, chosen = result.sweep, result.sweep.select(where)
-    shown = chosen.ravel()[style.evenly(chosen.size, MOST_ROWS)].tolist()
+    shown = chosen.ravel()[style.evenly(chosen.size, style.MOST_ROWS)].tolist()
     table, axes = result.summary().iloc[shown], sweep.varying(chosen)
     looks = {
         "correct": (style.COLOURS[0], ""),
@@ -176,7 +175,7 @@ def shares(result: Result, where: Where = None, *, ax: Axes | None = None) -> Ax
             look: dict[str, Any] = {"color": colour, "hatch": hatch, "ec": "white", "lw": 0}
             bars[name] = ax.barh(range(len(shown)), table[name], 0.72, left, **look)[0]
             left = left + table[name].to_numpy()
-    _label_rows(ax, style.condition_labels(sweep, shown, axes))
+    style.label_rows(ax, style.condition_labels(sweep, shown, axes))
     ax.set_xlim(0, 1)
     ax.tick_params(axis="y", length=0)
     style.legend(ax, list(bars.values()), list(bars), "outcome")
@@ -237,9 +236,9 @@ def _curve(
     x, value, low, high = np.array([x, value, low, high])[:, np.argsort(x)]
     if len(x) > MOST_MARKERS:
         ax.fill_between(x, low, high, color=look["color"], alpha=0.2, linewidth=0)
-        return ax.plot(x, value, **look | {"marker": ""})[0]
-    ax.vlines(x, low, high, color=look["color"], linewidth=1)
-    return ax.plot(x, value, **look)[0]
+    else:
+        ax.vlines(x, low, high, color=look["color"], linewidth=1)
+    return ax.plot(x, value, **look, markersize=4.5 * (len(x) <= MOST_MARKERS))[0]
 
 
 def _scale(ax: Axes, axis: Axis, values: NDArray[Any]) -> None:
@@ -248,9 +247,3 @@ def _scale(ax: Axes, axis: Axis, values: NDArray[Any]) -> None:
         style.log_scale(ax, axis)
     elif values.dtype.kind == "i":
         axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-
-
-def _label_rows(ax: Axes, labels: Sequence[Any] | NDArray[Any]) -> None:
-    size = "medium" if len(labels) <= 8 else "small" if len(labels) <= 16 else "x-small"
-    ax.set_yticks(range(len(labels)), [style.label(text, 28) for text in labels], fontsize=size)
-    ax.set_ylim(len(labels) - 0.5, -0.5)

@@ -32,7 +32,11 @@ def _figures(inference: Inference) -> str:
     note = paragraph(f"The first {MOST_DATA_SETS} of {total:,} data sets.")
     caption = "What to expect next, before and after the data."
     predictive = figure("Predictions", caption, plot.predictive, inference)
-    return note * (total > MOST_DATA_SETS) + grid([*_posteriors(inference), predictive])
+    figures = [*_posteriors(inference), predictive]
+    if total > 1:
+        caption = "Posterior means, and the central 95%."
+        figures.insert(-1, figure("Side by side", caption, plot.intervals, inference))
+    return note * (total > MOST_DATA_SETS) + grid(figures)
 
 
 def _posteriors(inference: Inference) -> Iterator[str]:
@@ -46,7 +50,7 @@ def _posteriors(inference: Inference) -> Iterator[str]:
 def _summary(inference: Inference) -> str:
     summary, of = inference.summary(), inference.parameter
     parts = {
-        "prior_predictive": "observation, under the prior",
+        "prior_predictive": "prior predictive",
         "exact": f"{of}, exact",
         "grid": f"{of}, grid",
         "mcmc": f"{of}, MCMC",

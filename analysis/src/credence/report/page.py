@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 from warnings import catch_warnings, filterwarnings
 
 import matplotlib.style
@@ -20,14 +20,21 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 SVG_STYLE = {
     "svg.fonttype": "none",  # text stays text
     "svg.hashsalt": "credence",
-    "font.size": 9.5,
+    "font.size": 10,
     "axes.edgecolor": "#666666",
     "xtick.color": style.INK,
     "ytick.color": style.INK,
 }
 
-#: A figure and the two ends of its interval, or any other value.
-Cell = tuple[float, float, float] | Any
+
+class Interval(NamedTuple):
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    digits: str = ".5g"
+
+
+Cell = Interval | float | str
 
 
 def page(file: File, lede: str, sections: Mapping[str, str]) -> str:
@@ -58,9 +65,9 @@ def page(file: File, lede: str, sections: Mapping[str, str]) -> str:
 
 
 def _settings(file: File) -> str:
-    hidden = ("settings", "report", "axes", "format", "format_version")
+    hidden = ("settings", "run", "report", "axes", "format", "format_version")
     facts = "".join(
-        f"<dt>{escape(name.replace('_', ' '))}</dt><dd>{escape(str(value))}</dd>"
+        f"<dt>{escape(name.replace('_', ' '))}</dt><dd>{escape(style.text_of(value))}</dd>"
         for name, value in {"file": file.path.name, **file.attrs}.items()
         if name not in hidden and value != ""
     )
@@ -122,12 +129,14 @@ def table(labels: Mapping[str, Sequence[Any]], figures: Mapping[str, Sequence[Ce
 
 
 def _cell(cell: Cell) -> str:
-    value, low, high = cell if isinstance(cell, tuple) else (cell, math.nan, math.nan)
-    interval = "" if math.isnan(low) else f"<small>{_number(low)} to {_number(high)}</small>"
-    return f"<span>{_number(value)}</span>{interval}"
+    if isinstance(cell, str):
+        return f"<span>{escape(cell)}</span>"
+    *figures, digits = cell if isinstance(cell, Interval) else Interval(cell)
+    value, low, high = (_number(number, digits) for number in figures)
+    return f"<span>{value}</span>" + f"<small>{low} to {high}</small>" * (low != "–")
 
 
-def _number(value: float) -> str:
+def _number(value: Any, digits: str) -> str:
     if math.isnan(value):
         return "–"
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+    return format(value, ",.0f" if 999.5 <= abs(value) < 1e12 and digits == ".3g" else digits)

@@ -9,7 +9,7 @@ from .. import plot
 from ..plot import style
 from ..result import OUTCOMES, Result
 from ..sweep import Sweep
-from .page import cards, counted, figure, grid, page, paragraph, table
+from .page import Cell, Interval, cards, counted, figure, grid, page, paragraph, table
 
 TITLES = {
     "correct": "How often all end up right",
@@ -24,9 +24,9 @@ MOST_PANELS = 4
 
 def study_page(result: Result) -> str:
     sweep, sizes = result.sweep, result.data.sizes
-    counts = {"replicate": sizes["replicate"], "step": int(result.data.step[-1])}
-    counts = {"condition": sweep.numbers.size} | counts if sweep.axes else counts
-    lede = " × ".join(counted(count, noun) for noun, count in counts.items())
+    steps = "up to " * bool(result.data.stop.any()) + counted(int(result.data.step[-1]), "step")
+    conditions = [counted(sweep.numbers.size, "condition")] * bool(sweep.axes)
+    lede = " × ".join([*conditions, counted(sizes["replicate"], "replicate"), steps])
     keys = ("network.kind", "network.file", "network.agents", "world.kind", "social.rule")
     shared = sweep.shared_settings()
     return page(
@@ -48,17 +48,25 @@ def _describe(values: dict[str, Any]) -> str:
 
 def _summary(result: Result) -> str:
     summary = result.summary()
-    others = [name for name in (*OUTCOMES[2:], OUTCOMES[0]) if summary[name].any()]
-    sizes = [n for n in ("error", "spread", "steps_to_correct") if summary[n].notna().any()]
-    figures = {
-        name.replace("_", " "): list(
-            summary[[name, f"{name}_low", f"{name}_high"]].itertuples(index=False, name=None)
-        )
-        for name in ("correct", *others, *sizes)
-    }
-    note = "Shares of replicates by outcome, and means at the last step, with 95% intervals."
+    figures: dict[str, list[Cell]] = {}
+
+    def add(name: str, digits: str) -> None:
+        rows = summary[[name, f"{name}_low", f"{name}_high"]].to_numpy()
+        figures[name.replace("_", " ")] = [Interval(*row, digits) for row in rows]
+
+    if result.data.sizes["replicate"] == 1:
+        note = "The outcome, and the figures at the last step."
+        figures["outcome"] = summary[list(OUTCOMES)].idxmax(axis="columns").tolist()
+    else:
+        note = "Shares of replicates by outcome, and means at the last step, with 95% intervals."
+        for name in (*OUTCOMES[1:], OUTCOMES[0]):
+            if name == "correct" or summary[name].any():
+                add(name, ".3f")
+    for name in ("error", "spread", "steps_to_correct"):
+        if summary[name].notna().any():
+            add(name, ".3g")
     if (result.data.stop.to_numpy().ravel() & summary.steps_to_correct.isna()).any():
-        note += " Steps to correct are left out where too few replicates were decided, or correct."
+        note += " There are no steps to correct where none is correct, or over 1% are undecided."
     if not result.sweep.axes:
         return paragraph(note) + cards({name: column[0] for name, column in figures.items()})
     labels = {axis: summary[axis].tolist() for axis in result.sweep.axes}
@@ -125,12 +133,8 @@ def _against_measures(result: Result, quantity: str) -> Iterator[str]:
     by = next((axis for axis in reversed(axes) if len(sweep.axes[axis]) <= style.MOST_LINES), None)
     caption = f"A point for each {'condition' if axes else 'replicate'}."
     samples = {name: result.root["metrics"][name][:, : 1 if axes else 100] for name in MEASURES}
-    varied = [
-        name
-        for name, values in samples.items()
-        if np.isfinite(values).all() and not np.allclose(values, values.flat[0])
-    ]
-    for name in varied[:2]:
+    ranges = {name: np.ptp(v) / v.max() for name, v in samples.items() if v.max() > v.min()}
+    for name in sorted(ranges, key=lambda name: -ranges[name])[:2]:
         title = f"By the network's {name.replace('_', ' ')}"
         yield figure(title, caption, plot.against_measure, result, name, quantity, by=by)
 
@@ -144,12 +148,13 @@ def _learning(result: Result) -> Iterator[str]:
     titles = {"error": "Error", "share_right": "Agents who are right", "spread": "Disagreement"}
     if sweep.numbers.size <= 6:
         panels: list[tuple[str, dict[str, Any]]] = [(name, {}) for name in titles]
+        panels += [("mean_belief", {})] * (not result.groups)
     else:
         panels = [("error", _held(sweep, axis)) for axis in axes[:MOST_PANELS]]
         panels += [(name, _held(sweep, axes[0])) for name in ("share_right", "spread")]
     for name, held in panels:
         caption = " ".join([*notes, _describe(held)])
-        yield figure(titles[name], caption, plot.by_step, result, name, held)
+        yield figure(titles.get(name, "Mean belief"), caption, plot.by_step, result, name, held)
     for condition in _examples(sweep):
         caption = " ".join([*notes, _describe(sweep.point(condition))])
         yield figure("Groups", caption, plot.groups, result, "mean_belief", condition)
@@ -163,8 +168,10 @@ def _replicates(result: Result) -> Iterator[str]:
     for condition in _examples(result.sweep):
         given, which = (result, condition), _describe(result.sweep.point(condition))
         if result.data.sizes["step"] > 2:
-            caption = f"Each line is an agent of replicate 0. {which}"
-            yield figure("Trajectories", caption, plot.trajectories, *given)
+            # A bandit's arms are often so close that the priors would hide all that follows.
+            skip = int(result.sweep.settings(condition).get("world.kind") == "bandit")
+            caption = f"Each line is an agent of replicate 0{', after its prior' * skip}. {which}"
+            yield figure("Trajectories", caption, plot.trajectories, *given, first_step=skip)
         caption = f"Coloured by belief. {which}"
         if not result.sweep.axes:
             yield figure("The network at the start", caption, plot.network, *given, step=0)
