@@ -141,10 +141,8 @@ class Result(File):
             for c, base in pairs
         ]
         table = self.sweep.table.iloc[[c for c, _ in pairs]]
-        return table.join(
-            pd.DataFrame(rows, table.index, ["baseline", "difference", "low", "high"]),
-            lsuffix="_axis",
-        )
+        figures = pd.DataFrame(rows, table.index, ["baseline", "difference", "low", "high"])
+        return pd.concat([table, figures], axis="columns")
 
 
 def check_choice(argument: str, value: str, choices: tuple[str, ...]) -> None:

@@ -89,10 +89,11 @@ def densities(
         part = part.sortby("hypothesis")
         x, curves = part.hypothesis.to_numpy(), part.credence.mean("agent").to_numpy()
     else:
+        part = _without_points(run, part)
         x, curves = _mean_densities(run, part)
     ax = style.prepare(ax, run.parameter, "credence" if "credence" in part else "density")
     handles = []
-    for curve, colour in zip(curves, style.ordered_colours(len(rows)), strict=True):
+    for curve, colour in zip(curves, style.ordered_colours(len(curves)), strict=True):
         handles += ax.plot(x, curve, color=colour, marker="o" if len(x) <= 30 else "")
         if len(x) > 30:
             ax.fill_between(x, curve, color=colour, alpha=0.12, linewidth=0)
@@ -106,11 +107,19 @@ def densities(
     return ax
 
 
+def _without_points(run: Trajectory, part: xr.Dataset) -> xr.Dataset:
+    """Leaves out the steps at which some belief has become too sharp to have a curve."""
+    family, (first, second) = run.parameters(part)
+    sharp = second < 1e-12 * np.abs(first) if family == "normal" else ~(first + second < 1e20)
+    sharp = (sharp | (second == 0)).any(axis=1)
+    if sharp.all():
+        raise NotRecorded("the beliefs have become single points; choose earlier `steps`")
+    return part.isel(step=~sharp)
+
+
 def _mean_densities(run: Trajectory, part: xr.Dataset) -> tuple[NDArray[Any], NDArray[Any]]:
     """Means over cells, which are finer where beliefs are sharp, so that no peak is missed."""
     family, (first, second) = run.parameters(part)
-    if not np.all(np.isfinite(first) & np.isfinite(second) & (second > 0)):
-        raise NotRecorded("some beliefs have become single points; choose earlier `steps`")
     beliefs = frozen(family, first, second)
     mean, reach, (least, most) = beliefs.mean(), 4 * beliefs.std(), beliefs.support()
     lows = np.maximum(mean - reach, least).min(axis=1)

@@ -129,7 +129,9 @@ class Drawing:
         scale = style.colour_bar(self.ax, self.nodes[0][0], "belief mean (line: truth)")
         scale.ax.axhline(self.truth, color="black", linewidth=1)
         # The bar leaves out the side of the truth on which there is nobody.
-        below, above = (reach if side.any() else 0.05 * reach for side in (offsets < 0, offsets > 0))
+        below, above = (
+            reach if side.any() else 0.05 * reach for side in (offsets < 0, offsets > 0)
+        )
         if np.abs(offsets).max() >= reach:
             below, above = np.clip([-offsets.min(), offsets.max()], 0.05 * reach, reach)
         scale.ax.set_ylim(self.truth - below, self.truth + above)

@@ -127,7 +127,9 @@ def log_scale(ax: Axes, axis: Axis) -> None:
     """With plain numbers for labels, and enough of them where the range is short."""
     (ax.set_xscale if axis is ax.xaxis else ax.set_yscale)("log")
     low, high = axis.get_view_interval()
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < (300 if axis is ax.yaxis else 40) * low else (1,)))
+    axis.set_major_locator(
+        LogLocator(subs=(1, 2, 5) if high < (300 if axis is ax.yaxis else 40) * low else (1,))
+    )
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 

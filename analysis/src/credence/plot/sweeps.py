@@ -90,6 +90,9 @@ def heatmap(
     if others:
         raise InputError(f"a heatmap has two axes; give `where` one value for each of {others}")
     grid = cells[0]
+    for dimension, name, along in ((0, y, grid[:, 0]), (1, x, grid[0])):
+        if sweep.is_numeric(name):
+            grid = grid.take(np.argsort(sweep.table[name].to_numpy()[along]), dimension)
     values = _estimates(result, quantity, grid.ravel())[0].reshape(grid.shape)
     ax = style.prepare(ax, x, y)
     norm = LogNorm() if _is_size(quantity) and style.spans_decades(values) else None
@@ -104,7 +107,11 @@ def heatmap(
         axis.set_ticks(places, [style.label(value, 14) for value in along[places]])
     if grid.shape[0] <= 10 and grid.shape[1] <= 6:
         for (row, column), value in np.ndenumerate(values):
-            colour = "white" if np.isfinite(value) and float(image.norm(float(value))) < 0.55 else "black"
+            colour = (
+                "white"
+                if np.isfinite(value) and float(image.norm(float(value))) < 0.55
+                else "black"
+            )
             text = "–" if np.isnan(value) else f"{value:.0f}" if value >= 100 else f"{value:.2g}"
             ax.text(column, row, text, ha="center", va="center", color=colour, fontsize="small")
     style.note_sample(ax, replicates=_replicates_used(result, quantity))

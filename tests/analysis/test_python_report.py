@@ -1,0 +1,145 @@
+"""Reports: which figures they pick, and how a real browser shows one."""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from conftest import ROOT
+from package import BANDIT, COIN, KARATE, SWEEP, credence
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+ONE = COIN | {"replicates": 1}
+BARE = {"every": 0, "trajectories": 0}
+GRID = {"family": "grid", "hypotheses": [0.3, 0.7], "prior": "random"}
+SPAN = {"from": 0.1, "to": 0.9, "count": 7}
+STUDIES = {
+    "single": (
+        ONE | {"network": KARATE},
+        "Error|Trajectories|network at the start",
+        "often|Groups",
+    ),
+    "sweep": (SWEEP, "How often|By the network's|Groups|Beliefs", "Choices"),
+    "bandit": (BANDIT | {"output": BANDIT["output"] | {"agents": 2}}, "Choices|Beliefs", "Groups"),
+    "stopping grids": (
+        BANDIT
+        | {
+            "steps": 300,
+            "world": {"kind": "bandit", "arms": [0.7], "known": 0.5},
+            "belief": GRID,
+            "outcome": {"stop": True},
+            "output": {"every": 0, "variables": ["credence"]},
+            "sweep": {"network.agents": [3, 9]},
+        },
+        "How long it takes|Beliefs",
+        "Error|network at",
+    ),
+    "three axes": (
+        ONE
+        | {
+            "output": BARE,
+            "world": {},
+            "sweep": {"world.bias": SPAN, "social.anchor": SPAN, "world.flips": [0, 5]},
+        },
+        "How far from",
+        "often|Trajectories",
+    ),
+    "overflow": (
+        ONE
+        | {
+            "steps": 800,
+            "belief": {},
+            "social": {"rule": "multiplicative"},
+            "output": {"variables": ["mean", "alpha", "beta"], "edges": False},
+        },
+        "Trajectories|Beliefs",
+        "network at",
+    ),
+    "one idle agent": (
+        {"steps": 2, "network": {"kind": "empty", "agents": 1}, "world": {"bias": 0.5, "flips": 0}},
+        "Error|network at the end",
+        "Groups",
+    ),
+    "pooling": (ROOT / "runs" / "pooling.toml", "Pooling curves", "How far from"),
+}
+
+
+def titles(page):
+    return html.unescape("\n".join(re.findall("<figcaption><b>(.*?)</b>", page)))
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_figures_suit_the_study(program, name):
+    settings, wanted, unwanted = STUDIES[name]
+    found = titles(credence.report.html(program.run(settings)))
+    assert [title for title in wanted.split("|") if title not in found] == []
+    assert not re.search(unwanted, found)
+
+
+@pytest.mark.parametrize(
+    "belief, expected",
+    [
+        ({"family": "normal", "mean": 0.5, "sd": 0.2}, "a|none|Side by side|Predictions"),
+        ({"family": "grid", "hypotheses": [0.3, 0.7]}, "a|a|none|Side by side|Predictions"),
+    ],
+)
+def test_figures_suit_the_inference(program, belief, expected):
+    file = program.write({"belief": belief, "data": {"a": [7, 8], "none": []}})
+    program("infer", file, "-o", "out.h5")
+    page = credence.report.html(program.folder / "out.h5")
+    assert titles(page).split("\n") == expected.split("|")
+    assert "superior" in page and "first event" not in page
+
+
+def test_the_command_does_not_write_over_a_result(program, monkeypatch, capsys):
+    from credence.__main__ import main
+
+    path = program.run(ONE)
+    before = path.read_bytes()
+    monkeypatch.setattr(sys, "argv", ["credence", "report", str(path), "-o", str(path)])
+    assert main() == 2 and "must end in .html" in capsys.readouterr().err
+    assert path.read_bytes() == before
+
+
+PROBE = """<body><pre id="seen"></pre>
+<iframe src="report.html" width="1280" height="800"></iframe>
+<iframe src="report.html" width="360" height="800"></iframe>
+<script>onload = () => seen.textContent = JSON.stringify([frames[0], frames[1]].map(frame => {
+  const all = selector => [...frame.document.querySelectorAll(selector)];
+  const page = frame.document.documentElement;
+  return {
+    overflow: page.scrollWidth - page.clientWidth,
+    columns: new Set(all("figure").map(figure => figure.offsetLeft)).size,
+    narrowest: Math.min(...all("figure > svg").map(svg => svg.getBoundingClientRect().width)),
+    foreign: all("script, img, i, link").length,
+    cells: all("td.label").map(cell => cell.textContent),
+    drawn: all("svg text").map(text => text.textContent),
+  };
+}))</script>"""
+
+
+def test_a_browser_shows_the_report_wide_and_narrow_with_labels_as_text(program):
+    browser = shutil.which("chromium") or shutil.which("google-chrome")
+    if not browser:
+        pytest.skip("needs Chromium")
+    labels = ["<script>alert(1)</script>", "$5 or $\\6 & <i>", "_-->硬币"]
+    axis = [{"label": label, "world.flips": n + 1} for n, label in enumerate(labels)]
+    path = program.run(COIN | {"output": {"trajectories": 0}, "sweep": {"<img src=x>": axis}})
+    credence.report.write(path, program.folder / "report.html")
+    flags = ["--headless", "--no-sandbox", "--allow-file-access-from-files", "--dump-dom"]
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    probe = program.write(PROBE, "probe.html").as_uri()
+    dom = subprocess.check_output(
+        [browser, *flags, *offline, f"--user-data-dir={program.folder}/profile", probe],
+        text=True,
+        timeout=120,
+    )
+    wide, narrow = json.loads(html.unescape(re.search('"seen">(.*?)</pre>', dom)[1]))
+    assert (wide["columns"], narrow["columns"]) == (2, 1)
+    for view in (wide, narrow):
+        assert view["overflow"] == view["foreign"] == 0 and view["narrowest"] > 280
+        assert view["cells"] == labels and {*labels, "<img src=x>"} <= set(view["drawn"])
