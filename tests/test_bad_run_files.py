@@ -9,7 +9,7 @@ GROUP = GOOD + "[groups.a]\n"
 BAD_FILES = [
     ("", "network.kind or network.file must be given"),
     (b"\x89HDF\r\n\x1a\n", "study.toml:1: this is not valid TOML"),
-    (GOOD.replace('"cycle"', "cycle"), "study.toml:2: this is not valid TOML"),
+    (GOOD.replace('"cycle"', "cycle"), 'text goes in "quotes"'),
     (GOOD.replace("0.6", "0,6"), "study.toml:5: this is not valid TOML"),
     (GOOD + "bias = 0.7", "study.toml:6: this is not valid TOML"),
     ('"world.bias" = 0.7\n' + GOOD, "world.bias is already set at study.toml:1"),
@@ -105,6 +105,10 @@ BAD_FILES = [
     (
         SWEEP + "coin = [{ label = 'a', world.flips = 1 }]\nworld.flips = [2]",
         "already swept by coin",
+    ),
+    (
+        SWEEP + "r = [{ label = 1, social = { rule = 'none', anchor = 1 } }, { label = 2 }]",
+        "anchor",
     ),
     (SWEEP + "outcome = [{ label = 'a', world.flips = 1 }]", "rename the axis"),
     (SWEEP + "error_low = [{ label = 'a', world.flips = 1 }]", "rename the axis"),

@@ -100,8 +100,9 @@ def test_a_swept_key_displaces_its_rival_in_the_file(program):
 
 
 def test_a_sweep_of_many_conditions_keeps_each_in_its_place(program):
-    sweep = SWEEP + "world.bias = { from = 0, to = 1, count = 1201 }"
-    with h5py.File(program.run(sweep, "--set", "world.flips=1e9", ranks=2)) as result:
+    world = 'kind = "normal"\nsd = 1e-6\n[belief]\nmean = 0\nsd = 1'
+    sweep = SWEEP.replace("bias = 0.6", world) + "world.mean = { from = 0, to = 1, count = 1201 }"
+    with h5py.File(program.run(sweep, ranks=2)) as result:
         assert result["mean_belief"][:, 0, -1] == pytest.approx(np.linspace(0, 1, 1201), abs=1e-4)
         assert result["agents/1080/mean"][0, -1] == pytest.approx(0.9, abs=1e-4)
 
@@ -122,6 +123,11 @@ def test_set_drops_the_keys_that_it_leaves_without_use(program):
         ("network.rewire", "9"),
     ]
     assert_same_results(program.folder / "study.h5", program.run(SMALL))
+
+
+def test_set_leaves_no_label_that_has_lost_its_meaning(program):
+    axis = "who = [{ label = 'any', groups.z.count = 1 }, { label = 'rim', groups.z.names = [1] }]"
+    assert "who" not in run(program, SWEEP + axis, "groups.z.count=2")
 
 
 def test_set_never_drops_a_typo(program):

@@ -195,23 +195,26 @@ std::set<std::string> RunFile::used_without_overrides(const Reader& read) const 
 
 void RunFile::check(const Reader& read, const Note& note, const std::string& prefix) {
   defaults_.clear();
+  std::set<std::string> used;  // asked for in a condition that gives them
   for (std::size_t condition = 0; condition < conditions(); ++condition) {
     Settings one = settings(condition);
     read(one);
     for (const auto& [key, fallback] : one.asked()) {
+      if (one.peek(key)) used.insert(key);
       auto& shared = defaults_.try_emplace(key, fallback).first->second;
       if (shared && (!fallback || fallback->toml() != shared->toml())) shared = nullptr;
     }
   }
   std::optional<std::set<std::string>> used_before;
   for (const Setting& setting : given()) {
-    if (defaults_.contains(setting.key) || !setting.key.starts_with(prefix)) continue;
+    if (used.contains(setting.key) || !setting.key.starts_with(prefix)) continue;
     const bool overridable =
         !assignments_.empty() && setting.origin.level != Origin::Level::command_line;
     if (overridable && !used_before) used_before = used_without_overrides(read);
     if (!overridable || !used_before->contains(setting.key)) {
       std::vector<std::string> known;
       for (const auto& [key, fallback] : defaults_) known.push_back(key);
+      std::erase(known, setting.key);
       setting.fail("is not used by anything in this run; " + advice_on(setting, known));
     }
     note(fmt::format("{} ({}) is dropped: --set leaves it without use", setting.key,

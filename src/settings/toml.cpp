@@ -60,6 +60,17 @@ Setting convert(const toml::node& node, Setting setting, const Origin& document)
   return setting;
 }
 
+// Whether the value on a line starts as `kind = cycle` does, the commonest slip.
+bool has_bare_word(std::string_view text, std::size_t line) {
+  while (--line > 0) text.remove_prefix(text.find('\n') + 1);
+  text = text.substr(0, text.find('\n'));
+  const std::size_t start = text.find_first_not_of("= [", text.find('='));
+  if (start == std::string_view::npos) return false;
+  text.remove_prefix(start);
+  return std::isalpha(std::uint8_t(text[0])) && !text.starts_with("true") &&
+         !text.starts_with("false");
+}
+
 }  // namespace
 
 Setting parse_toml(std::string_view text, const std::string& name,
@@ -67,8 +78,10 @@ Setting parse_toml(std::string_view text, const std::string& name,
   try {
     return convert(toml::parse(text), {}, {name, folder, Origin::Level::file});
   } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: this is not valid TOML. {}", name,
-                                 error.source().begin.line, error.description()));
+    const std::size_t line = error.source().begin.line;
+    throw InputError(fmt::format("{}:{}: this is not valid TOML. {}{}", name, line,
+                                 error.description(),
+                                 has_bare_word(text, line) ? "; text goes in \"quotes\"" : ""));
   }
 }
 
