@@ -1,0 +1,200 @@
+"""Results are bit-identical however a study is executed, recorded or interrupted."""
+
+import itertools
+import os
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from cases import MODELS, SOCIETIES, size_key, study, uniform, write_inputs
+from conftest import Program
+from results import assert_same_datasets, assert_same_results, datasets
+
+SMALL_WORLD = {"network.kind": "watts-strogatz", "network.degree": 4, "network.rewire": 0.3}
+
+
+def drawn(model):
+    """Each replicate has its own network, groups and agent values."""
+    return SMALL_WORLD | {
+        "network.agents": 45,
+        "social.self_weight": {"beta": [2, 3]},
+        size_key(model): uniform(0, 100_000),
+        "groups.hubs.highest_degree": 3,
+        "groups.hubs.social.self_weight": 1,
+        "groups.some.share": 0.2,
+        "groups.some.counted": False,
+    }
+
+
+def stopping(model):
+    on_grid = model.get("belief.family") == "grid"
+    loose = {"outcome.threshold": 0.6} if on_grid else {"outcome.tolerance": 0.15}
+    may_stop = on_grid or model["world.kind"] != "bandit"
+    network = {"network.kind": "barabasi-albert", "network.agents": 13, "network.links": 2}
+    return network | {"network.redraw": False} | (loose | {"outcome.stop": True} if may_stop else {})
+
+
+def sparse(model):
+    keys = {"kind": "erdos-renyi", "agents": 30, "degree": 2, "directed": True}
+    return {f"network.{key}": value for key, value in keys.items()}
+
+
+def few(model):
+    return {"network.kind": "path", "network.agents": 2}
+
+
+# Every model once, in societies that take turns.
+TURNS = [drawn, stopping, sparse, few, stopping]
+TURNS += [SOCIETIES[name] for name in ("by-agent", "loops", "complete-groups", "complete")]
+TABLE = {
+    name: model | society(model)
+    for (name, model), society in zip(MODELS.items(), itertools.cycle(TURNS))
+}
+SPLITTABLE = {name: case for name, case in TABLE.items() if not name.endswith("sequential")}
+STEPS, REPLICATES = 11, 3
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    program = Program(tmp_path_factory.mktemp("identity"))
+    write_inputs(program)
+    return program
+
+
+@pytest.fixture(scope="module")
+def whole(program):
+    return datasets(program.run(study(TABLE, STEPS, REPLICATES)))
+
+
+@pytest.fixture(scope="module")
+def unsplit(program):
+    return datasets(program.run(study(SPLITTABLE, STEPS, REPLICATES)))
+
+
+def test_some_replicates_stop_and_others_go_on(whole):
+    assert sum(len(set(steps)) > 1 for steps in whole["last_step"]) >= 3
+
+
+@pytest.mark.parametrize(("ranks", "split"), [(2, "auto"), (3, "replicates"), (5, "replicates")])
+def test_replicates_on_any_number_of_ranks(program, whole, ranks, split):
+    result = program.run(study(TABLE, STEPS, REPLICATES), "--split", split, ranks=ranks)
+    assert_same_datasets(datasets(result), whole)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "partition", "env"),
+    [
+        (2, "block", {}),
+        (3, "metis", {}),
+        (5, "auto", {}),
+        (3, "auto", {"CREDENCE_WHOLE_LIMIT": "0"}),
+    ],
+)
+def test_networks_in_any_partition(program, unsplit, ranks, partition, env):
+    flags = ["--split", "network", "--partition", partition]
+    result = program.run(study(SPLITTABLE, STEPS, REPLICATES), *flags, ranks=ranks, env=env)
+    assert_same_datasets(datasets(result), unsplit)
+
+
+def test_each_instruction_set(program, whole):
+    settings = study(TABLE, STEPS, REPLICATES)
+    offer = program.refuses(settings, env={"CREDENCE_ISA": "abacus"}).split("offers:")[1]
+    for name in offer.replace(",", " ").split()[1:]:  # the first is the default
+        assert_same_datasets(datasets(program.run(settings, env={"CREDENCE_ISA": name})), whole)
+
+
+def simulated(data):
+    """Without the axes and the edges, whose shapes depend on what else a study holds."""
+    per_replicate = ("outcome", "last_step", "group", "degree")
+    return {k: v for k, v in data.items() if v.ndim >= 3 or k.split("/")[-1] in per_replicate}
+
+
+def first_replicates(data, count):
+    return {
+        name: values[:count] if name.startswith("agents/") else values[:, :count]
+        for name, values in simulated(data).items()
+    }
+
+
+def test_a_replicate_does_not_depend_on_how_many_there_are(program, whole):
+    """Each of these counts lies differently in memory."""
+    most = datasets(program.run(study(TABLE, STEPS, 40)))
+    assert_same_datasets(first_replicates(most, REPLICATES), simulated(whole))
+    for count in (1, 2, 9):
+        fewer = datasets(program.run(study(TABLE, STEPS, count)))
+        assert_same_datasets(first_replicates(most, count), simulated(fewer))
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        {"every": 0, "trajectories": 0},
+        {"every": 4, "trajectories": 2, "variables": ["observed", "sd"], "agents": [1]},
+    ],
+)
+def test_whatever_is_recorded(program, whole, output):
+    settings = study(TABLE, STEPS, REPLICATES, **output)
+    if not output["trajectories"]:
+        del settings["output"]["variables"]
+    part = datasets(program.run(settings))
+    steps = part["step"].astype(int)
+    for name, values in simulated(part).items():
+        expected = whole[name]
+        if name.startswith("agents/"):
+            expected = expected[:2, steps, 1:2] if values.ndim >= 3 else expected[:2, 1:2]
+        elif values.ndim == 3:
+            expected = expected[:, :, steps]
+        assert_same_datasets({name: values}, {name: expected})
+
+
+@pytest.mark.parametrize("condition", range(0, len(TABLE), 8))
+def test_a_condition_alone_as_in_a_sweep(program, whole, condition):
+    name = list(TABLE)[condition]
+    settings = study({name: TABLE[name]}, STEPS, REPLICATES)
+    del settings["sweep"]
+    alone = simulated(datasets(program.run(settings | TABLE[name])))
+    swept = {
+        name: whole[name.replace("/0/", f"/{condition}/")]
+        if name.startswith("agents/")
+        else whole[name][[condition]]
+        for name in alone
+    }
+    assert_same_datasets(alone, swept)
+
+
+def test_a_large_network_whole_and_split(program):
+    """Above 100,000 agents a rank listens and speaks in one sweep; three ranks stay below that."""
+    names = ["coin beta anchored", "normal normal linear", "greedy grid simultaneous"]
+    cases = {name: MODELS[name] | SMALL_WORLD | {"network.agents": 100_100} for name in names}
+    settings = study(cases, steps=10, every=5, agents=500, edges=False)
+    split = program.run(settings, "--split", "network", ranks=3)
+    assert_same_results(program.run(settings), split)
+
+
+def run_briefly(program, *arguments):
+    """Asks the job to stop from the moment that it listens, so that it takes a single step."""
+    job = subprocess.Popen(
+        program.command(*arguments),
+        cwd=program.folder,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGUSR1, signal.SIG_IGN),
+    )
+    while job.poll() is None:
+        os.kill(job.pid, signal.SIGUSR1)
+        time.sleep(0.001)
+    return job.returncode
+
+
+def test_every_model_resumes_in_the_middle_of_a_replicate(program):
+    names, interruptions = list(TABLE), 0
+    for batch in np.array_split(names, 13):  # a launch checks every condition, so keep them few
+        settings = study({name: TABLE[name] for name in batch}, steps=2, replicates=3)
+        file, out = program.write(settings), program.folder / f"resumed{interruptions}.h5"
+        while (status := run_briefly(program, "run", file, "-o", out, "--resume")) == 75:
+            interruptions += 1
+        assert status == 0
+        assert_same_results(out, program.run(settings))
+    assert interruptions >= len(names)
