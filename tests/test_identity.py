@@ -33,7 +33,9 @@ def stopping(model):
     loose = {"outcome.threshold": 0.6} if on_grid else {"outcome.tolerance": 0.15}
     may_stop = on_grid or model["world.kind"] != "bandit"
     network = {"network.kind": "barabasi-albert", "network.agents": 13, "network.links": 2}
-    return network | {"network.redraw": False} | (loose | {"outcome.stop": True} if may_stop else {})
+    return (
+        network | {"network.redraw": False} | (loose | {"outcome.stop": True} if may_stop else {})
+    )
 
 
 def sparse(model):
@@ -41,13 +43,20 @@ def sparse(model):
     return {f"network.{key}": value for key, value in keys.items()}
 
 
+def listed(model):
+    """An edge list is the one kind of file that ranks can read in parts."""
+    return {"network.file": "edges.csv", "network.directed": True}
+
+
 def few(model):
     return {"network.kind": "path", "network.agents": 2}
 
 
 # Every model once, in societies that take turns.
-TURNS = [drawn, stopping, sparse, few, stopping]
-TURNS += [SOCIETIES[name] for name in ("by-agent", "loops", "complete-groups", "complete")]
+TURNS = [drawn, stopping, sparse, few, stopping, listed]
+TURNS += [
+    SOCIETIES[name] for name in ("by-agent", "loops", "groups", "complete-groups", "complete")
+]
 TABLE = {
     name: model | society(model)
     for (name, model), society in zip(MODELS.items(), itertools.cycle(TURNS))
@@ -60,6 +69,10 @@ STEPS, REPLICATES = 11, 3
 def program(tmp_path_factory):
     program = Program(tmp_path_factory.mktemp("identity"))
     write_inputs(program)
+    edges = np.random.default_rng(1).integers(1, 60, (200, 3))
+    np.savetxt(
+        program.folder / "edges.csv", edges, "%d", ",", header="source,target,weight", comments=""
+    )
     return program
 
 
@@ -162,6 +175,14 @@ def test_a_condition_alone_as_in_a_sweep(program, whole, condition):
         for name in alone
     }
     assert_same_datasets(alone, swept)
+
+
+def test_the_order_of_keys_does_not_matter(program):
+    """A sweep, like --set, puts its keys after those of the file."""
+    case = MODELS["coin beta average"] | drawn(MODELS["coin beta average"])
+    case |= {"groups.others.count": 20, "groups.others.world.bias": 0.1}
+    backwards = dict(reversed(case.items()))
+    assert_same_results(program.run(case), program.run(backwards))
 
 
 def test_a_large_network_whole_and_split(program):

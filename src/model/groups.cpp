@@ -27,6 +27,8 @@ std::vector<std::string> group_names(const Settings& settings) {
     if (std::ranges::find(names, name) == names.end()) names.push_back(name);
     if (names.size() > most_groups) setting->fail(fmt::format("passes {} groups", most_groups));
   }
+  // Groups take agents in turn, and a sweep or --set can change the order in which keys come.
+  std::ranges::sort(names);
   return names;
 }
 
