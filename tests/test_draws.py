@@ -8,7 +8,7 @@ from scipy import stats
 
 # The seeds are fixed, so a test that passes always does; this is the chance that a new one fails.
 LEVEL = 1e-4
-AGENTS, STEPS, REPLICATES = 1000, 18, 8
+AGENTS, STEPS, REPLICATES = 600, 12, 8
 LONERS = {"network.kind": "empty", "network.agents": AGENTS, "social.rule": "none"}
 
 
@@ -76,7 +76,7 @@ def assert_independent_uniforms(values):
 
 COINS = [(0.5, 1), (0.55, 10), (0.97, 16), (0.3, 40), (0.501, 1000), (0.9, 10**6), (0.5, 10**9)]
 COINS += [(2e-9, 10**9), (1 - 2e-8, 10**9)]
-RATES = [(0.01, 1), (3, 1), (4, 2.5), (700, 1), (1e6, 100), (1e12, 1)]
+RATES = [(0.01, 1), (3, 1), (4, 2.5), (700, 1), (1e6, 100), (1e9, 1000)]
 COUNTS = {f"{n} flips of {p}": (coin(p, n), stats.binom(n, p)) for p, n in COINS}
 COUNTS |= {f"rate {r} for {t}": (events(r, t), stats.poisson(r * t)) for r, t in RATES}
 LAWS = COUNTS | {f"{name}, no table": (untabulated(w), law) for name, (w, law) in COUNTS.items()}

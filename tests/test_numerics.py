@@ -134,7 +134,7 @@ def test_an_agent_with_no_possible_hypothesis_is_named(program, rule):
     stray = {"groups.stray.names": [4], "groups.stray.world.bias": 0.5, "world.flips": 100}
     case = COIN | PLAIN | {"world.bias": 1} | grid(0, 1) | GRID_RULES[rule] | stray
     message = program.refuses(study({"only": case | {"social.self_weight": 1}}, steps=5))
-    assert "agent '4' is left with no possible hypothesis at step 1" in message
+    assert "agent 4 is left with no possible hypothesis at step 1" in message
 
 
 def test_no_rule_makes_nan_from_extreme_priors(program):

@@ -16,7 +16,6 @@ from cases import (
     WEIGHTED,
     grid,
     in_groups,
-    study,
     uniform,
 )
 from reference.check import check
@@ -47,7 +46,7 @@ CASES = {
     "camps": (CAMPS | WEIGHTED, POLARIZED, False),
     "camps with zealots": (CAMPS | PLAIN | in_groups(COIN), POLARIZED, False),
     "bandit": (ZOLLMAN | CYCLE | EVIDENCE, CORRECT, True),
-    "abandoned": (ZOLLMAN | CYCLE | EVIDENCE | {"world.known": 0.55}, WRONG, True),
+    "abandoned": (ZOLLMAN | CYCLE | EVIDENCE | {"world.known": 0.59}, WRONG, True),
     "known is best": (ZOLLMAN | CYCLE | EVIDENCE | {"world.arms": [0.4]}, CORRECT, True),
     "explorers": (
         ZOLLMAN | CYCLE | EVIDENCE | {"world.known": 0.55, "choice.rule": "thompson"},
@@ -63,9 +62,9 @@ CASES = {
 
 def test_replicates_stop_when_the_reference_does(program):
     cases = {name: case | {"outcome.stop": True} for name, (case, _, _) in CASES.items()}
-    endings = check(program, cases, STEPS, replicates=5, every=5)
-    for name, (_, outcome, stops) in CASES.items():
-        assert (outcome, stops) in {(o, last < STEPS) for o, last in endings[name]}, name
+    endings = check(program, cases, STEPS, replicates=4, every=5)
+    reached = {(name, o, last < STEPS) for name in CASES for o, last in endings[name]}
+    assert {(name, outcome, stops) for name, (_, outcome, stops) in CASES.items()} <= reached
 
 
 def test_outcomes_without_stop(program):

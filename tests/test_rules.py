@@ -155,7 +155,7 @@ def test_average_and_geometric_coincide_at_equal_strength(program):
     ("world", "family", "prior", "span"),
     [
         (COIN, "beta", {"alpha": 3, "beta": 5}, (0, 1)),
-        (POISSON, "gamma", {"shape": 9, "rate": 3}, (0, 15)),
+        (POISSON, "gamma", {"shape": 9, "rate": 3}, (0, 20)),
         (NORMAL, "normal", {"mean": -1, "sd": 2}, (-16, 14)),
     ],
 )

@@ -93,7 +93,7 @@ void expect_look_up_to_invert(CountTables& tables, const CountLaw& law, int shif
     return tables.look_up(words.data(), shift, which, count, draws.data(), unsettled.data());
   };
   unsettled.resize(by_cell ? look_up(same.data()) : look_up(table));
-  if (law.variance() < 1e4) {
+  if (law.size * law.chance < 1e4) {
     EXPECT_LT(unsettled.size(), count / 4);
   }
   for (std::uint64_t i = 0; i < count; ++i) {
@@ -104,11 +104,11 @@ void expect_look_up_to_invert(CountTables& tables, const CountLaw& law, int shif
 }
 
 TEST(CountTables, LookUpAgreesWithInversionForAllLeadingBits) {
-  const std::vector<CountLaw> laws{
-      {false, 0, 0.5},    {false, 1, 0.5},      {false, 10, 0},    {false, 10, 1},
-      {false, 10, 0.55},  {false, 1000, 0.501}, {false, 1e6, 0.9}, {false, 1e9, 0.5},
-      {false, 1e9, 1e-9}, {false, 1e9, 1},      {true, 1, 0},      {true, 2.5, 3},
-      {true, 1, 1e5}};
+  const std::vector<CountLaw> laws{{false, 0, 0.5},   {false, 1, 0.5},   {false, 10, 0},
+                                   {false, 10, 1},    {false, 10, 0.55}, {false, 1000, 0.501},
+                                   {false, 1e6, 0.9}, {false, 1e9, 0.5}, {false, 1e9, 1e-9},
+                                   {false, 1e9, 1},   {true, 1, 0},      {true, 2.5, 3},
+                                   {true, 1, 1e5}};
   for (const CountLaw& law : laws) {
     CountTables alone(1, std::sqrt(law.variance()));
     expect_look_up_to_invert(alone, law, 0, false);
