@@ -43,7 +43,7 @@ def test_any_lazy_selection_equals_that_of_the_loaded_array(result):
         key = {}
         for name, size in lazy.sizes.items():
             a, b = random.integers(-size, size, 2).tolist()
-            kinds = [a, slice(None), slice(a, None, 2), slice(None, None, -1), slice(0), [b, a, b]]
+            kinds = [a, slice(None), slice(a, None, 2), slice(None, None, -1), slice(0), [b, b, a]]
             key[name] = kinds[random.choice(6, p=[0.25, 0.2, 0.15, 0.1, 0.05, 0.25])]
         assert lazy.isel(key).equals(loaded.isel(key)), key
     assert pickle.loads(pickle.dumps(lazy.copy())).equals(loaded)

@@ -38,6 +38,17 @@ def read(dataset: h5py.Dataset, key: tuple[Any, ...] = ()) -> NDArray[Any]:
     return np.asarray(dataset[key], dtype=_dtype(dataset))
 
 
+def _read_outer(dataset: h5py.Dataset, key: tuple[Any, ...]) -> NDArray[Any]:
+    """Allows lists of indices on several axes, where h5py takes one list, without repeats."""
+    lists = [axis for axis, part in enumerate(key) if isinstance(part, np.ndarray)]
+    if not lists or (len(lists) == 1 and np.all(np.diff(key[lists[0]]) > 0)):
+        return read(dataset, key)
+    axis = min(lists, key=lambda axis: len(key[axis]))
+    spans = [slice(index, index + 1) for index in key[axis]] or [slice(0)]
+    parts = [_read_outer(dataset, (*key[:axis], span, *key[axis + 1 :])) for span in spans]
+    return np.concatenate(parts, sum(not isinstance(part, int) for part in key[:axis]))
+
+
 def _dtype(dataset: h5py.Dataset) -> np.dtype[Any]:
     return np.dtype(bool if "dtype" in dataset.attrs else dataset.dtype)
 
@@ -91,20 +102,20 @@ class LazyArray(BackendArray):
         self.dtype = _dtype(dataset)
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
-        support = indexing.IndexingSupport.OUTER_1VECTOR
+        support = indexing.IndexingSupport.OUTER
         return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
 
     def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
         dataset = self.file.open()[self.name]
         if self.axes is None:
-            return read(dataset, key)
+            return _read_outer(dataset, key)
         conditions = np.arange(len(dataset)).reshape(self.axes)
         for axis in reversed(range(len(self.axes))):
             conditions = conditions.take(np.arange(self.axes[axis])[key[axis]], axis)
         rest, flat = key[len(self.axes) :], np.ravel(conditions)
         runs = np.split(flat, np.flatnonzero(np.diff(flat) != 1) + 1)
         spans = [slice(run[0], run[-1] + 1) if run.size else slice(0) for run in runs]
-        parts = [read(dataset, (span, *rest)) for span in spans]
+        parts = [_read_outer(dataset, (span, *rest)) for span in spans]
         values = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return values.reshape(np.shape(conditions) + values.shape[1:])
 

@@ -71,6 +71,7 @@ def animate(
         drawing.ax.set_title(f"step {int(run.data.step[row])}", loc="right", fontsize="medium")
         return drawing.show(row)
 
+    show(0)
     figure = drawing.ax.get_figure(root=True)
     assert figure is not None
     return FuncAnimation(figure, show, rows, interval=100)

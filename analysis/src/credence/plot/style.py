@@ -54,10 +54,10 @@ def prepare_steps(ax: Axes | None, ylabel: str, xlabel: str = "step") -> Axes:
     return ax
 
 
-def text_of(value: Any) -> str:
+def text_of(value: Any, digits: int = 4) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    return f"{value:.{digits}g}" if isinstance(value, float) else str(value)
 
 
 def label(value: Any, width: int = 44) -> str:

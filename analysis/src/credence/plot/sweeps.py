@@ -101,18 +101,20 @@ def heatmap(
     )
     style.colour_bar(ax, image, _name_of(quantity))
     ax.spines[:].set_visible(False)
-    for axis, name, conditions in ((ax.xaxis, x, grid[0]), (ax.yaxis, y, grid[:, 0])):
-        along = sweep.table[name].to_numpy()[conditions]
-        places = np.arange(0, len(along), -(-len(along) // (6 if axis is ax.xaxis else 12)))
-        axis.set_ticks(places, [style.label(value, 14) for value in along[places]])
+    _label_cells(ax.xaxis, sweep.table[x].to_numpy()[grid[0]], across=True)
+    _label_cells(ax.yaxis, sweep.table[y].to_numpy()[grid[:, 0]], across=False)
     if grid.shape[0] <= 10 and grid.shape[1] <= 6:
-        for (row, column), value in np.ndenumerate(values):
-            colour = (
-                "white"
-                if np.isfinite(value) and float(image.norm(float(value))) < 0.55
-                else "black"
+        dark = np.ma.filled(image.norm(np.ma.masked_invalid(values)) < 0.55, False)
+        for row, column in np.ndindex(grid.shape):
+            value = float(values[row, column])
+            colour = "white" if dark[row, column] else "black"
+            text = (
+                "–"
+                if np.isnan(value)
+                else f"{value:.0f}"
+                if value >= 100
+                else f"{value:#.2g}".rstrip(".")
             )
-            text = "–" if np.isnan(value) else f"{value:.0f}" if value >= 100 else f"{value:.2g}"
             ax.text(column, row, text, ha="center", va="center", color=colour, fontsize="small")
     style.note_sample(ax, replicates=_replicates_used(result, quantity))
     return ax
@@ -254,3 +256,13 @@ def _scale(ax: Axes, axis: Axis, values: NDArray[Any]) -> None:
         style.log_scale(ax, axis)
     elif values.dtype.kind == "i":
         axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+
+
+def _label_cells(axis: Axis, values: NDArray[Any], *, across: bool) -> None:
+    """Numbers are thinned to fit side by side. Names, which cannot be guessed, are slanted."""
+    texts = [style.label(style.text_of(value, 3), 14) for value in values]
+    room = max(2, 30 // (max(map(len, texts)) + 1)) if across else 12
+    slanted = across and values.dtype.kind not in "if" and len(texts) > room
+    stride = -(-len(texts) // (12 if slanted else room))
+    look: dict[str, Any] = {"rotation": 40, "ha": "right"} if slanted else {}
+    axis.set_ticks(range(0, len(texts), stride), texts[::stride], **look)

@@ -118,7 +118,9 @@ def table(labels: Mapping[str, Sequence[Any]], figures: Mapping[str, Sequence[Ce
     count = len(next(iter(figures.values())))
     rows = "".join(
         "<tr>"
-        + "".join(f'<td class="label">{escape(style.text_of(c[r]))}</td>' for c in labels.values())
+        + "".join(
+            f'<td class="label">{escape(style.text_of(c[r], 8))}</td>' for c in labels.values()
+        )
         + "".join(f"<td>{_cell(column[r])}</td>" for column in figures.values())
         + "</tr>"
         for r in range(min(count, MOST_ROWS))

@@ -52,11 +52,11 @@ def _summary(result: Result) -> str:
 
     def add(name: str, digits: str) -> None:
         rows = summary[[name, f"{name}_low", f"{name}_high"]].to_numpy()
-        figures[name.replace("_", " ")] = [Interval(*row, digits) for row in rows]
+        figures[name.replace("_", " ")] = [Interval(v, lo, hi, digits) for v, lo, hi in rows]
 
     if result.data.sizes["replicate"] == 1:
         note = "The outcome, and the figures at the last step."
-        figures["outcome"] = summary[list(OUTCOMES)].idxmax(axis="columns").tolist()
+        figures["outcome"] = [OUTCOMES[code] for code in result.data.outcome.to_numpy().flat]
     else:
         note = "Shares of replicates by outcome, and means at the last step, with 95% intervals."
         for name in (*OUTCOMES[1:], OUTCOMES[0]):
