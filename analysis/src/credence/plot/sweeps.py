@@ -104,7 +104,7 @@ def heatmap(
     _label_cells(ax.xaxis, sweep.table[x].to_numpy()[grid[0]], across=True)
     _label_cells(ax.yaxis, sweep.table[y].to_numpy()[grid[:, 0]], across=False)
     if grid.shape[0] <= 10 and grid.shape[1] <= 6:
-        dark = np.ma.filled(image.norm(np.ma.masked_invalid(values)) < 0.55, False)
+        dark = np.ma.filled(image.norm(np.ma.masked_invalid(values)), 1) < 0.55
         for row, column in np.ndindex(grid.shape):
             value = float(values[row, column])
             colour = "white" if dark[row, column] else "black"
