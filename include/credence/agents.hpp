@@ -71,6 +71,8 @@ class Cells {
   const std::uint32_t* numbers = nullptr;
   const std::uint32_t* replicates = nullptr;  // the same in every tile
   const std::uint8_t* groups = nullptr;       // null without groups
+  const double* judged_means = nullptr;       // about the best arm, while they still hold
+  Columns evidence_room;                      // of that tile, if its evidence is its message
   Columns free_scratch;
 
   virtual void grow_scratch(std::size_t columns) = 0;
@@ -133,6 +135,15 @@ class Agents {
   }
   /// This step's own observation. Only while sending.
   const Evidence& evidence() const { return cells_->evidence[arm_]; }
+
+  /// The means about the best arm, if the outcome was just judged from them; else null.
+  const double* judged_means() const {
+    return cells_->judged_means == nullptr ? nullptr : cells_->judged_means + first_;
+  }
+  /// Two columns for a world to put the evidence in, which may save the engine a copy.
+  Columns evidence_room() const {
+    return cells_->evidence_room.count > 0 ? cells_->evidence_room.slice(2 * arm_, 2) : scratch(2);
+  }
 
   /// Agent i's own draws for this step.
   Stream stream(std::size_t i, const RandomKey& key) const {

@@ -30,6 +30,11 @@ class Family {
   virtual void start(const Agents& agents, std::size_t arm) const = 0;
   /// Bayes' rule.
   virtual void learn(const Agents& agents, const Evidence& evidence) const = 0;
+  /// The same, and writes the new means.
+  virtual void learn_and_tell(const Agents& agents, const Evidence& evidence, double* told) const {
+    learn(agents, evidence);
+    means(agents, told);
+  }
   /// Call it after writing to a grid's columns directly.
   virtual void normalise(const Agents& /*agents*/) const {}
 

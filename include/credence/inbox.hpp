@@ -25,8 +25,12 @@ struct Links {
   std::size_t width = gather_width;
   const Slice* slices = nullptr;
   const std::uint32_t* cells = nullptr;
-  /// Each source's share of what its listener takes from others. Null without edge weights.
+  /// On a large network, for each slot a distant cell that a later slot will need.
+  const std::uint32_t* foresight = nullptr;
+  /// Each source's share of what its listener takes from others. Without edge weights the step is
+  /// 0, and all slots use the first.
   const double* shares = nullptr;
+  std::size_t share_step = 0;
   /// By cell: the weight of its own message, and what multiplies its sources' shares.
   const double* own_weights = nullptr;
   const double* other_weights = nullptr;
@@ -71,60 +75,89 @@ class Inbox {
   Columns sum(Columns into) const;
   Columns weighted_sum(Columns into) const;
 
-  /// Calls `body(i, message)` for each message to each agent i, for several agents at once. Each
-  /// agent gets its messages in order. Capture by value, and write only to element i of a column.
-  template <class Body>
-  void each(const Body& body) const {
-    const auto loop = [&]<bool side_by_side>() {
-      dispatch([body, links = *links_, messages = messages_, first = first_, n = agents_.size()] {
-        for (std::size_t at = 0; at < n; at += links.width) {
-          visit<side_by_side>(links, messages, first + at, 0, links.width,
-                              [&](std::size_t lane, const Message& m) { body(at + lane, m); });
-        }
-      });
-    };
-    links_->side_by_side ? loop.template operator()<true>() : loop.template operator()<false>();
+  /// Takes in the messages one by one, for several agents at once. `body(i, message, totals)`
+  /// updates an array of running totals for agent i, which start from `columns` and end up there.
+  /// Each agent gets its messages in order. Capture by value, and write to nothing else.
+  template <std::size_t count, class Body>
+  void fold(const std::array<double*, count>& columns, const Body& body) const {
+    if (!links_->side_by_side) return fold_lanes<false, Links::gather_width>(columns, body);
+    if (links_->width > 1) return fold_lanes<true, Links::gather_width>(columns, body);
+    fold_block<true, 1>(*links_, links_->slices[first_], messages_, first_, 0, 0, columns, body);
   }
 
-  /// Calls `body(message)` for each message that agent i hears. Simpler than `each`, and slower.
+  /// Calls `body(message)` for each message that agent i hears. Simpler than `fold`, and slower.
   template <class Body>
   void of(std::size_t i, Body body) const {
-    const std::size_t lane = i % links_->width;
-    const auto visitor = [&](std::size_t, const Message& message) {
-      if (message.heard) body(message);
-    };
-    links_->side_by_side
-        ? visit<true>(*links_, messages_, first_ + i - lane, lane, lane + 1, visitor)
-        : visit<false>(*links_, messages_, first_ + i - lane, lane, lane + 1, visitor);
-  }
-
- private:
-  template <bool side_by_side, class Visitor>
-  static void visit(const Links& links, Columns messages, std::size_t first, std::size_t from,
-                    std::size_t to, const Visitor& visitor) {
-    static constexpr std::array<double, Links::gather_width> ones{1, 1, 1, 1, 1, 1, 1, 1};
-    constexpr std::size_t pitch = side_by_side ? 1 : Links::gather_width;
-    const Links::Slice slice = links.slices[first / links.width];
+    const std::size_t lane = i % links_->width, first = first_ + i - lane;
+    const Links::Slice slice = links_->slices[first / links_->width];
     for (std::size_t slot = slice.first_slot; slot < slice.first_slot + slice.slots; ++slot) {
-      const std::uint32_t* cells = links.cells + slot * pitch;
-      const double* shares = links.shares == nullptr ? ones.data() : links.shares + slot * pitch;
-      const std::size_t row = cells[0];
-      const double row_share = shares[0];
-      CREDENCE_INDEPENDENT
-      for (std::size_t lane = from; lane < to; ++lane) {
-        const std::size_t cell = side_by_side ? row + lane : cells[lane];
-        const bool own = side_by_side ? row == first : cell == first + lane;
-        const double to_self = links.own_weights[first + lane];
-        const double to_all = links.other_weights[first + lane];
-        const double to_others = side_by_side || cell != links.nobody ? to_all : 0;
-        const double to_source = to_others * (side_by_side ? row_share : shares[lane]);
-        const bool heard = (own ? 1 : to_others) > 0;
-        visitor(lane, Message{own ? to_self : to_source, heard, own, messages, cell});
-      }
+      const Message heard = links_->side_by_side
+                                ? message<true>(*links_, messages_, slot, first, lane)
+                                : message<false>(*links_, messages_, slot, first, lane);
+      if (heard.heard) body(heard);
     }
   }
 
-  Columns add_up(Columns into, const double* scales) const;
+ private:
+  /// To the cell `lane` of the slice that starts at cell `first`.
+  template <bool side_by_side>
+  static Message message(const Links& links, Columns messages, std::size_t slot, std::size_t first,
+                         std::size_t lane) {
+    const std::size_t entry = side_by_side ? slot : slot * Links::gather_width + lane;
+    const std::size_t source = links.cells[entry];
+    const bool own = source == (side_by_side ? first : first + lane);
+    const double others =
+        math::only_if(side_by_side || source != links.nobody, links.other_weights[first + lane]);
+    const double share =
+        links.shares[side_by_side ? slot * links.share_step
+                                  : slot * Links::gather_width * links.share_step + lane];
+    const double to_self = math::only_if(own, links.own_weights[first + lane]);
+    const double weight = to_self + math::only_if(!own, others * share);
+    return {weight, (own ? 1 : others) > 0, own, messages, side_by_side ? source + lane : source};
+  }
+
+  // With the totals of a few agents in local arrays, the compiler keeps them in registers.
+  template <bool side_by_side, std::size_t lanes, std::size_t count, class Body>
+  static void fold_block(const Links& links, Links::Slice slice, Columns messages,
+                         std::size_t first, std::size_t offset, std::size_t i,
+                         const std::array<double*, count>& columns, const Body& body) {
+    double totals[count][lanes];
+    for (std::size_t c = 0; c < count; ++c) {
+      for (std::size_t lane = 0; lane < lanes; ++lane) totals[c][lane] = columns[c][i + lane];
+    }
+    for (std::size_t slot = slice.first_slot; slot < slice.first_slot + slice.slots; ++slot) {
+#pragma GCC unroll 2
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        std::array<double, count> own;
+        for (std::size_t c = 0; c < count; ++c) own[c] = totals[c][lane];
+        body(i + lane, message<side_by_side>(links, messages, slot, first, offset + lane), own);
+        for (std::size_t c = 0; c < count; ++c) totals[c][lane] = own[c];
+      }
+    }
+    for (std::size_t c = 0; c < count; ++c) {
+      for (std::size_t lane = 0; lane < lanes; ++lane) columns[c][i + lane] = totals[c][lane];
+    }
+  }
+
+  template <bool side_by_side, std::size_t lanes, std::size_t count, class Body>
+  void fold_lanes(const std::array<double*, count>& columns, const Body& body) const {
+    dispatch([&] {
+      const Body local = body;
+      const Links links = *links_;
+      const Columns messages = messages_;
+      const std::size_t width = side_by_side ? links.width : lanes, first = first_,
+                        size = agents_.size();
+      const Links::Slice* slice = links.slices + first / width;
+      for (std::size_t at = 0; at < size; at += width, ++slice) {
+        for (std::size_t offset = 0; offset < width; offset += lanes) {
+          fold_block<side_by_side, lanes>(links, *slice, messages, first + at, offset, at + offset,
+                                          columns, local);
+        }
+      }
+    });
+  }
+
+  Columns add_up(Columns into, bool scaled) const;
 
   Agents agents_;
   std::size_t first_;

@@ -27,6 +27,12 @@ inline double min(double a, double b) { return a < b ? a : b; }
 inline double max(double a, double b) { return a > b ? a : b; }
 inline double clamp(double x, double low, double high) { return min(max(x, low), high); }
 
+/// `value` or 0. Compilers turn `?:` on a value from memory into a masked load, which is slower.
+inline double only_if(bool condition, double value) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) &
+                               (condition ? ~std::uint64_t{0} : 0));
+}
+
 /// 2^k for a whole k from -1022 to 1023.
 inline double power_of_two(double k) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(k + (rounder + 1023)) << 52);

@@ -24,7 +24,10 @@ class Rule {
  public:
   virtual ~Rule() = default;
 
-  /// How many numbers a message holds.
+  /// For the two commonest messages the engine needs no `send`, and is faster without.
+  enum class Sends { own_message, mean, evidence };
+  Sends sends = Sends::own_message;
+  /// How many numbers a message holds: 1 for the mean, and 2 (total and size) for the evidence.
   std::size_t channels = 1;
   /// The agent's own observation waits for the exchange, where the rule takes it in.
   bool pools_evidence = false;
@@ -39,7 +42,7 @@ class Rule {
 
   /// Called with the priors, before the first step.
   virtual void start(const Agents& /*agents*/) const {}
-  virtual void send(const Agents& agents, Columns message) const = 0;
+  virtual void send(const Agents& /*agents*/, Columns /*message*/) const {}
   virtual void absorb(const Agents& agents, const Inbox& inbox) const = 0;
 
   /// The belief's columns for the record, if the rule keeps them scaled.

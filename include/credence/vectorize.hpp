@@ -15,25 +15,25 @@ namespace detail {
 // `flatten` inlines the work, and all that it calls, which compiles it for the wrapper's target.
 template <class Work>
 [[gnu::flatten, gnu::noinline]] void on_baseline(const Work& work) {
-  Work{work}();
+  work();
 }
 
 #ifdef __x86_64__
 template <class Work>
 [[gnu::flatten, gnu::target("avx2,bmi,bmi2")]] void on_avx2(const Work& work) {
-  Work{work}();
+  work();
 }
 
 template <class Work>
 [[gnu::flatten, gnu::target("avx512f,avx512dq,avx512vl,avx512bw")]] void on_avx512(
     const Work& work) {
-  Work{work}();
+  work();
 }
 #endif
 
 }  // namespace detail
 
-/// Calls `work()`, compiled for this processor. It should capture by value.
+/// Calls `work()`, compiled for this processor.
 template <class Work>
 void dispatch(const Work& work) {
 #ifdef __x86_64__
@@ -48,29 +48,32 @@ void dispatch(const Work& work) {
 #ifdef __clang__
 #define CREDENCE_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
-#define CREDENCE_INDEPENDENT _Pragma("GCC ivdep")
+#define CREDENCE_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 2")
 #endif
 
 /// Calls `body(i)` for each i below `count`. No call may read what another one writes.
+/// `body` should capture by value: a local copy of it can then stay in registers.
 template <class Body>
 void vectorize(std::size_t count, const Body& body) {
-  dispatch([count, body] {
+  dispatch([&] {
+    const Body local = body;
     CREDENCE_INDEPENDENT
-    for (std::size_t i = 0; i < count; ++i) body(i);
+    for (std::size_t i = 0, last = count; i < last; ++i) local(i);
   });
 }
 
 /// As `vectorize`, and says whether any call returned true.
 template <class Body>
 bool vectorize_any(std::size_t count, const Body& body) {
-  std::size_t found = 0;
-  dispatch([count, body, result = &found] {
+  bool found = false;
+  dispatch([&] {
+    const Body local = body;
     std::size_t any = 0;
     CREDENCE_INDEPENDENT
-    for (std::size_t i = 0; i < count; ++i) any |= body(i) ? ~std::size_t{0} : 0;
-    *result = any;
+    for (std::size_t i = 0, last = count; i < last; ++i) any |= local(i) ? ~std::size_t{0} : 0;
+    found = any != 0;
   });
-  return found != 0;
+  return found;
 }
 
 }  // namespace credence

@@ -9,7 +9,7 @@ Batch::Batch(const Model& model, std::vector<Member> members)
       layout_(model, std::move(members)),
       state_(model, layout_),
       channels_(model.rule->channels * model.world->arms),
-      single_sweep_(layout_.cells() > 100'000 && !model.rule->sequential),
+      single_sweep_(layout_.is_large() && !model.rule->sequential),
       messages_(std::max(channels_ * (single_sweep_ ? 2 : 1), Census::columns_needed(model)),
                 layout_.message_cells()),
       totals_(layout_.links().complete ? channels_ : 0, state_.tile_size()),
@@ -40,6 +40,7 @@ void Batch::advance(std::uint32_t steps, bool keep_observations) {
         speak(first, size, spoken, keep_observations && now == last);
       });
     }
+    state_.judged_means = nullptr;
     deliver(spoken);
     have_spoken = single_sweep_ && now < last;
     if (!have_spoken) {
@@ -60,15 +61,28 @@ void Batch::advance(std::uint32_t steps, bool keep_observations) {
 void Batch::speak(std::size_t first, std::size_t size, Columns messages, bool keep_observations) {
   const Rule& rule = *model_.rule;
   const Agents tile = state_.tile(first, size);
+  state_.evidence_room = rule.sends == Rule::Sends::evidence ? messages.from(first) : Columns();
   model_.world->observe(tile, state_.evidence);
   if (keep_observations) keep_observation(tile, observations_.columns().from(first));
   const Columns free = state_.free_scratch;
   for (std::size_t arm = 0; arm < model_.world->arms; ++arm) {
     state_.free_scratch = free;
-    const Agents agents = tile.arm(arm);
-    if (!rule.pools_evidence) model_.family->learn(agents, agents.evidence());
-    rule.send(agents, messages.from(first).slice(arm * rule.channels, rule.channels));
+    send(tile.arm(arm), messages.from(first).slice(arm * rule.channels, rule.channels));
   }
+}
+
+void Batch::send(const Agents& agents, Columns message) const {
+  const Rule& rule = *model_.rule;
+  const Family& family = *model_.family;
+  const Evidence& seen = agents.evidence();
+  if (rule.sends == Rule::Sends::mean) {
+    return rule.pools_evidence ? family.means(agents, message[0])
+                               : family.learn_and_tell(agents, seen, message[0]);
+  }
+  if (!rule.pools_evidence) family.learn(agents, seen);
+  if (rule.sends == Rule::Sends::own_message) return rule.send(agents, message);
+  agents.copy(seen.total, message[0]);
+  agents.copy(seen.size, message[1]);
 }
 
 void Batch::keep_observation(const Agents& agents, Columns kept) const {
@@ -123,7 +137,8 @@ void Batch::listen(std::size_t first, std::size_t size, Columns messages) {
 
 void Batch::listen_all(Columns messages) {
   if (!model_.rule->sequential) {
-    state_.for_each_tile([&](std::size_t first, std::size_t size) { listen(first, size, messages); });
+    state_.for_each_tile(
+        [&](std::size_t first, std::size_t size) { listen(first, size, messages); });
     return;
   }
   for (std::size_t row = 0; row < layout_.rows(); ++row) {

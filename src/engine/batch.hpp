@@ -35,6 +35,7 @@ class Batch {
 
  private:
   void speak(std::size_t first, std::size_t size, Columns messages, bool keep_observations);
+  void send(const Agents& agents, Columns message) const;
   void keep_observation(const Agents& agents, Columns kept) const;
   void deliver(Columns messages);
   void listen(std::size_t first, std::size_t size, Columns messages);

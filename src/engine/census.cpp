@@ -70,6 +70,7 @@ void Census::take(bool judging) {
   if (linking) count_links();
   for (ColumnStore& store : counts_) merge_lanes(store.columns());
   check_finite();
+  state_.judged_means = standings_[standing_mean];
 }
 
 void Census::count_links() {
@@ -108,9 +109,10 @@ void Census::check_finite() {
     const double* sums = store.columns()[sum_of_means];
     for (std::size_t lane = 0; lane < layout_.members().size(); ++lane) {
       if (std::isfinite(sums[lane]) || !state_.is_live(lane)) continue;
-      throw InputError(fmt::format(
-          "a belief in replicate {} is no longer a finite number at step {}; check for extreme priors",
-          layout_.member(lane).replicate, state_.step));
+      throw InputError(
+          fmt::format("a belief in replicate {} is no longer a finite number at step {}; check for "
+                      "extreme priors",
+                      layout_.member(lane).replicate, state_.step));
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "engine/layout.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace credence {
 namespace {
@@ -23,7 +24,8 @@ Pair split_weight(const Network& network, Agent agent, double given, bool from_l
 }  // namespace
 
 Layout::Layout(const Model& model, std::vector<Member> members)
-    : members_(std::move(members)), lanes_(members_.size() == 1 ? 1 : (members_.size() + 7) / 8 * 8) {
+    : members_(std::move(members)),
+      lanes_(members_.size() == 1 ? 1 : (members_.size() + 7) / 8 * 8) {
   const bool one_network = std::ranges::all_of(
       members_, [&](const Member& member) { return member.shard == members_[0].shard; });
   links_.side_by_side = one_network && (lanes_ > 1 || model.rule->sequential);
@@ -34,9 +36,12 @@ Layout::Layout(const Model& model, std::vector<Member> members)
   const bool complete = one_network && shard().network().is_complete();
   complete ? link_everyone() : link_slices();
   links_.complete = complete && !model.rule->sequential;
+  if (is_large() && !complete && !links_.side_by_side) plan_prefetches();
   links_.slices = slices_.data();
   links_.cells = sources_.data();
-  links_.shares = shares_.empty() ? nullptr : shares_.data();
+  links_.share_step = shares_.empty() ? 0 : 1;
+  if (shares_.empty()) shares_.assign(Links::gather_width, 1);
+  links_.shares = shares_.data();
 }
 
 void Layout::name_cells() {
@@ -59,7 +64,7 @@ void Layout::weigh(const SelfWeight& self_weight) {
   other_weights_.assign(cells(), 1);
   for (std::size_t cell = 0; cell < rows() * lanes_; ++cell) {
     const AgentId agent = id(cell);
-    const Network& network = member(cell % lanes_).shard->network();
+    const Network& network = member(lane_of(cell)).shard->network();
     const auto [own, others] =
         split_weight(network, agent.number, self_weight.value.of(agent), self_weight.from_loops);
     own_weights_[cell] = own;
@@ -94,7 +99,8 @@ void Layout::link_slices() {
   for (std::size_t s = 0; s < slices_.size(); ++s) {
     std::uint32_t longest = 0;
     for_each_lead(s, [&](std::size_t cell, std::size_t) {
-      longest = std::max(longest, member(cell % lanes_).shard->network().degree(numbers_[cell]) + 1);
+      longest =
+          std::max(longest, member(lane_of(cell)).shard->network().degree(numbers_[cell]) + 1);
     });
     slices_[s] = {slots, longest};
     slots += longest;
@@ -102,6 +108,11 @@ void Layout::link_slices() {
   sources_.assign(slots * pitch, links_.nobody);
   shares_.resize(shard().network().weighted() ? sources_.size() : 0);
   for (std::size_t s = 0; s < slices_.size(); ++s) {
+    // In a locality order, the network's rows are met at random.
+    for (std::size_t row = (s + 2) * pitch; lanes_ == 1 && row < std::min((s + 3) * pitch, rows());
+         ++row) {
+      __builtin_prefetch(shard().network().sources(numbers_[row]).data());
+    }
     for_each_lead(s, [&](std::size_t cell, std::size_t offset) {
       fill_slots(cell, slices_[s].first_slot * pitch + offset, pitch);
     });
@@ -112,9 +123,28 @@ void Layout::link_slices() {
   }
 }
 
+// A processor does not look far enough ahead to hide the misses of a small world's shortcuts. So
+// each slot names one cache line that is soon needed and was not used lately. Where that is not
+// enough, as in a scale-free network, memory is the limit anyway.
+void Layout::plan_prefetches() {
+  constexpr std::size_t width = Links::gather_width, cells_per_line = 8;
+  const std::size_t least_lead = 32, most_lead = 1024;
+  std::vector<std::uint32_t> recent(2048, UINT32_MAX);  // a model of the cache
+  foresight_.assign(sources_.size() / width, links_.nobody);
+  std::size_t free = 0;
+  for (std::size_t i = most_lead * width; i < sources_.size(); ++i) {
+    const std::uint32_t line = sources_[i] / cells_per_line;
+    const bool misses = std::exchange(recent[line % 2048], line) != line;
+    free = std::max(free, i / width - most_lead);
+    foresight_[free] = sources_[i];
+    free += misses && free + least_lead < i / width ? 1 : 0;
+  }
+  links_.foresight = foresight_.data();
+}
+
 // The agent takes its own place among its sources, in ascending order.
 void Layout::fill_slots(std::size_t cell, std::size_t first, std::size_t pitch) {
-  const std::size_t lane = cell % lanes_;
+  const std::size_t lane = lane_of(cell);
   const Shard& shard = *member(lane).shard;
   const Agent agent = numbers_[cell];
   const std::span<const Agent> sources = shard.network().sources(agent);

@@ -38,11 +38,16 @@ class Layout {
   const Member& member(std::size_t lane) const {
     return members_[std::min(lane, members_.size() - 1)];
   }
+  std::size_t lane_of(std::size_t cell) const {
+    return lanes_ == 1 ? 0 : std::uint32_t(cell) % std::uint32_t(lanes_);
+  }
+  /// Whether the batch is too large for the cache of one core.
+  bool is_large() const { return cells() > 100'000; }
   const Links& links() const { return links_; }
   const std::uint32_t* numbers() const { return numbers_.data(); }
   const std::uint8_t* groups() const { return groups_.empty() ? nullptr : groups_.data(); }
   AgentId id(std::size_t cell) const {
-    return {numbers_[cell], member(cell % lanes_).replicate, groups_.empty() ? 0U : groups_[cell]};
+    return {numbers_[cell], member(lane_of(cell)).replicate, groups_.empty() ? 0U : groups_[cell]};
   }
 
   /// Collective. Fills in the ghosts' cells of some columns of messages.
@@ -56,12 +61,13 @@ class Layout {
   void weigh(const SelfWeight& self_weight);
   void link_everyone();
   void link_slices();
+  void plan_prefetches();
   void fill_slots(std::size_t cell, std::size_t first, std::size_t pitch);
 
   std::vector<Member> members_;
   std::size_t lanes_;
   Links links_;
-  BigVector<std::uint32_t> numbers_, sources_;
+  BigVector<std::uint32_t> numbers_, sources_, foresight_;
   std::vector<std::uint8_t> groups_;
   BigVector<Links::Slice> slices_;
   BigVector<double> shares_, own_weights_, other_weights_;

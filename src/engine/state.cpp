@@ -14,7 +14,7 @@ namespace {
 // Whole rows, and few enough that the columns of a stage stay in the first-level cache.
 std::size_t choose_tile_size(const Model& model, const Layout& layout) {
   const std::size_t unit = std::max<std::size_t>(layout.lanes(), 8);
-  const std::size_t wanted = std::clamp<std::size_t>(4096 / model.state_columns(), 64, 384);
+  const std::size_t wanted = std::clamp<std::size_t>(8192 / model.state_columns(), 64, 1024);
   const std::size_t tiles = std::max<std::size_t>(1, (layout.cells() + wanted / 2) / wanted);
   return std::max<std::size_t>(1, (layout.cells() / unit + tiles - 1) / tiles) * unit;
 }

@@ -9,7 +9,7 @@ void Agents::fill(double* column, double value) const {
 }
 
 void Agents::copy(const double* from, double* to) const {
-  each([=](std::size_t i) { to[i] = from[i]; });
+  if (from != to) each([=](std::size_t i) { to[i] = from[i]; });
 }
 
 void Agents::copy(Columns from, Columns to) const {

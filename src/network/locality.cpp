@@ -2,8 +2,8 @@
 // and ranks.
 //
 // Breadth-first search follows every shortcut of a small world, and so tears its neighbourhoods
-// apart. This search first takes whoever already has two placed neighbours, which keeps it inside a
-// cluster until that is used up. Without clusters it is a breadth-first search.
+// apart. This search first takes whoever has two neighbours among the recently placed, which keeps
+// it inside a cluster until that is used up. Without clusters it is a depth-first search.
 #include "network/partition.hpp"
 
 namespace credence {
@@ -25,7 +25,7 @@ bool is_local(const Network& network) {
 
 class Search {
  public:
-  explicit Search(const Network& network) : network_(network), hits_(network.agents()) {
+  explicit Search(const Network& network) : network_(network), marks_(network.agents()) {
     order_.reserve(network.agents());
     seen_.reserve(network.agents());
   }
@@ -33,21 +33,27 @@ class Search {
   std::vector<Agent> run() && {
     for (std::size_t next = 0; next < network_.agents(); ++next) {
       if (next == order_.size()) place(next_seed());
+      const auto now = static_cast<std::uint8_t>(first_stamp + next / 32 % stamps);
       for (const Agent source : network_.sources(order_[next])) {
-        if (hits_[source] == 1) place(source);
-        if (hits_[source] != 0) continue;
-        hits_[source] = 1;
-        seen_.push_back(source);
+        const std::uint8_t then = marks_[source];
+        if (then == placed) continue;
+        marks_[source] = now;
+        if (then == unseen) {
+          seen_.push_back(source);
+        } else if (then == now || then + 1 == now) {
+          place(source);
+        }
       }
     }
     return std::move(order_);
   }
 
  private:
-  static constexpr std::uint8_t placed = 2;
+  // Any other mark says roughly when a neighbour was last placed.
+  static constexpr std::uint8_t unseen = 0, placed = 1, first_stamp = 2, stamps = 254;
 
   void place(Agent agent) {
-    hits_[agent] = placed;
+    marks_[agent] = placed;
     order_.push_back(agent);
     __builtin_prefetch(network_.sources(agent).data());
   }
@@ -55,16 +61,16 @@ class Search {
   // The latest to be seen is the likeliest to continue the last cluster.
   Agent next_seed() {
     for (; !seen_.empty(); seen_.pop_back()) {
-      if (hits_[seen_.back()] != placed) return seen_.back();
+      if (marks_[seen_.back()] != placed) return seen_.back();
     }
-    while (hits_[unseen_] == placed) ++unseen_;
-    return unseen_;
+    while (marks_[lowest_] == placed) ++lowest_;
+    return lowest_;
   }
 
   const Network& network_;
-  std::vector<std::uint8_t> hits_;  // placed neighbours, up to `placed`
+  std::vector<std::uint8_t> marks_;
   std::vector<Agent> order_, seen_;
-  Agent unseen_ = 0;
+  Agent lowest_ = 0;
 };
 
 }  // namespace

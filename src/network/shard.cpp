@@ -34,9 +34,14 @@ Shard::Shard(Network network, PartitionMethod method, bool sort_rows, const Rank
       partition_(network_, method, ranks),
       own_(partition_.block(ranks.rank())) {
   place_rows(sort_rows && !network_.is_complete());
-  if (ranks.size() == 1) return;
-  mark_ghosts();
-  plan_halo();
+  if (ranks.size() > 1) {
+    mark_ghosts();
+    plan_halo();
+  }
+  row_by_agent_.resize(network_.is_whole() ? network_.agents() : 0);
+  for (Agent agent = 0; agent < row_by_agent_.size(); ++agent) {
+    row_by_agent_[agent] = row_at(partition_.position(agent));
+  }
 }
 
 void Shard::place_rows(bool sort_rows) {
@@ -44,7 +49,8 @@ void Shard::place_rows(bool sort_rows) {
   agents_.resize(count);
   for (std::size_t i = 0; i < count; ++i) agents_[i] = partition_.agent_at(own_.first + i);
   for (std::size_t first = 0; sort_rows && first < count; first += sort_window) {
-    sort_by_degree(network_, std::span(agents_).subspan(first, std::min(sort_window, count - first)));
+    sort_by_degree(network_,
+                   std::span(agents_).subspan(first, std::min(sort_window, count - first)));
   }
   rows_.resize(count);
   for (std::size_t row = 0; row < count; ++row) {

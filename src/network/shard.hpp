@@ -26,10 +26,7 @@ class Shard {
 
   /// Of an own agent or a ghost.
   std::uint32_t row(Agent agent) const {
-    const Agent position = partition_.position(agent);
-    if (own_.contains(position)) return rows_[position - own_.first];
-    const GhostWord& word = ghosts_[position / 64];
-    return word.first_row + std::popcount(word.bits & ((std::uint64_t{1} << position % 64) - 1));
+    return row_by_agent_.empty() ? row_at(partition_.position(agent)) : row_by_agent_[agent];
   }
 
   /// Moves values between the rows of their owners and a list of agents on each rank.
@@ -46,7 +43,8 @@ class Shard {
     std::vector<std::uint32_t> places_;  // in the list, of each value on the route; or in order
   };
 
-  /// Collective. For the agents at `places` of the list `agents`, or of all agents if that is empty.
+  /// Collective. For the agents at `places` of the list `agents`, or of all agents if that is
+  /// empty.
   Courier courier(Block places, std::span<const Agent> agents = {}) const;
 
  private:
@@ -55,6 +53,12 @@ class Shard {
     std::uint64_t bits = 0;
     std::uint32_t first_row = 0;
   };
+
+  std::uint32_t row_at(Agent position) const {
+    if (own_.contains(position)) return rows_[position - own_.first];
+    const GhostWord& word = ghosts_[position / 64];
+    return word.first_row + std::popcount(word.bits & ((std::uint64_t{1} << position % 64) - 1));
+  }
 
   void place_rows(bool sort_rows);
   void mark_ghosts();
@@ -67,6 +71,7 @@ class Shard {
   std::vector<Agent> agents_;
   std::vector<std::uint32_t> rows_;  // by own position
   std::vector<GhostWord> ghosts_;
+  BigVector<std::uint32_t> row_by_agent_;  // a shortcut, if the network is whole
   Route halo_;
 };
 

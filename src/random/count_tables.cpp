@@ -5,75 +5,13 @@
 #include <cmath>
 #include <numeric>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "random/count_tables.cpp"
-#include <hwy/foreach_target.h>  // before highway.h
-#include <hwy/highway.h>
-
-HWY_BEFORE_NAMESPACE();
-namespace credence::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Ints = hn::CappedTag<std::int32_t, 8>;
-using Reals = hn::CappedTag<double, HWY_MAX(1, hn::MaxLanes(Ints()) / 2)>;
-using HalfInts = hn::Rebind<std::int32_t, Reals>;
-
-HWY_INLINE hn::Vec<Ints> load_as_ints(const double* from) {
-  const auto lower = hn::DemoteTo(HalfInts(), hn::LoadU(Reals(), from));
-#if HWY_TARGET == HWY_SCALAR
-  return lower;
-#else
-  const auto upper = hn::DemoteTo(HalfInts(), hn::LoadU(Reals(), from + hn::Lanes(Reals())));
-  return hn::Combine(Ints(), upper, lower);
-#endif
-}
-
-HWY_INLINE void store_as_reals(hn::Vec<Ints> values, double* to) {
-  hn::StoreU(hn::PromoteTo(Reals(), hn::LowerHalf(values)), Reals(), to);
-#if HWY_TARGET != HWY_SCALAR
-  const auto upper = hn::UpperHalf(HalfInts(), values);
-  hn::StoreU(hn::PromoteTo(Reals(), upper), Reals(), to + hn::Lanes(Reals()));
-#endif
-}
-
-// `tables` is null if all cells use the table at `guides`.
-std::size_t guided_look_up(const std::int32_t* guides, int guide_bits, const std::uint32_t* words,
-                           int shift, const double* tables, std::size_t count, double* draws,
-                           std::uint32_t* unsettled) {
-  const Ints ints;
-  const int fine_bits = 16 - guide_bits;
-  const auto coarse = hn::Set(ints, (1 << guide_bits) - 1);
-  const auto fine = hn::Set(ints, (1 << fine_bits) - 1);
-  const auto tie = hn::Set(ints, (2 << fine_bits) - 1);
-  std::size_t found = 0;
-  for (std::size_t i = 0; i < count; i += hn::Lanes(ints)) {
-    const auto word = hn::BitCast(ints, hn::LoadU(hn::RebindToUnsigned<Ints>(), words + i));
-    auto entry = hn::And(hn::ShiftRightSame(word, shift + fine_bits), coarse);
-    if (tables != nullptr) entry = hn::Add(entry, load_as_ints(tables + i));
-    const auto sum = hn::Add(hn::GatherIndex(ints, guides, entry),
-                             hn::And(hn::ShiftRightSame(word, shift), fine));
-    store_as_reals(hn::ShiftRightSame(sum, fine_bits + 1), draws + i);
-    std::uint8_t open[8];
-    hn::StoreMaskBits(ints, hn::Or(hn::Lt(sum, hn::Zero(ints)), hn::Eq(hn::And(sum, tie), tie)), open);
-    for (unsigned bits = open[0]; HWY_UNLIKELY(bits != 0); bits &= bits - 1) {
-      unsettled[found++] = i + std::countr_zero(bits);
-    }
-  }
-  return found;
-}
-
-}  // namespace credence::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace credence {
 namespace {
 
-HWY_EXPORT(guided_look_up);
-
 constexpr std::int32_t crowded = INT32_MIN;
 
-// The masses on either side of the mode, relative to its own, down to where 64 bits cannot see them.
+// The masses on either side of the mode, relative to its own, down to where 64 bits cannot see
+// them.
 std::vector<double> masses_around_mode(const CountLaw& law, std::int64_t& first) {
   const auto [poisson, size, chance] = law;
   const double mode = std::floor(poisson ? size * chance : std::min(size, (size + 1) * chance));
@@ -108,13 +46,32 @@ std::vector<std::uint64_t> thresholds_of(const std::vector<double>& masses) {
   return thresholds;
 }
 
+// A bisection without branches, which random bits would make unpredictable.
+std::size_t count_passed(const std::vector<std::uint64_t>& thresholds, std::uint64_t bits) {
+  std::size_t passed = 0, left = thresholds.size();
+  for (; left > 1; left -= left / 2)
+    passed += thresholds[passed + left / 2 - 1] <= bits ? left / 2 : 0;
+  return passed + (left == 1 && thresholds[passed] <= bits ? 1 : 0);
+}
+
 }  // namespace
+
+ShortTable::ShortTable(std::int64_t smallest, const std::vector<std::uint64_t>& thresholds)
+    : first(std::int32_t(smallest)), size(thresholds.size()) {
+  for (std::size_t t = 0; t < capacity; ++t) {
+    const std::int16_t lead = t < size ? flipped(thresholds[t] >> 48) : std::int16_t{INT16_MAX};
+    leads[t].fill(lead);
+    low_bytes[t] = lead & 0xFF;
+    high_bytes[t] = lead >> 8;
+  }
+}
 
 // A finer guide settles more draws, but all guides together should stay in cache.
 CountTables::CountTables(double laws, double sd) {
   const auto bits = [](double x) { return int(std::bit_width(std::uint64_t(std::min(x, 1e9)))); };
   const int wanted = sd < 128 ? std::min(bits(sd * 256), 12) : bits(sd * 32);
-  guide_bits_ = std::clamp(std::min(wanted, 18 - bits(laws)), 8, 16);
+  guide_bits_ = std::clamp(std::min(wanted, 20 - bits(laws)), 8, 16);
+
   guides_.assign(std::size_t{1} << guide_bits_, crowded);
 }
 
@@ -124,6 +81,8 @@ std::uint32_t CountTables::table(const CountLaw& law) {
     Table& table = tables_.emplace_back();
     table.thresholds = thresholds_of(masses_around_mode(law, table.first));
     add_guide(table);
+    if (table.thresholds.size() < ShortTable::capacity)
+      table.short_form = std::make_unique<ShortTable>(table.first, table.thresholds);
   }
   return known->second;
 }
@@ -147,22 +106,16 @@ void CountTables::add_guide(const Table& table) {
   }
 }
 
-std::size_t CountTables::look_up(const std::uint32_t* words, int shift, const double* tables,
-                                 std::size_t count, double* draws, std::uint32_t* unsettled) const {
-  return HWY_DYNAMIC_DISPATCH(guided_look_up)(guides_.data(), guide_bits_, words, shift, tables,
-                                              count, draws, unsettled);
-}
-
-std::size_t CountTables::look_up(const std::uint32_t* words, int shift, std::uint32_t table,
-                                 std::size_t count, double* draws, std::uint32_t* unsettled) const {
-  return HWY_DYNAMIC_DISPATCH(guided_look_up)(guides_.data() + table, guide_bits_, words, shift,
-                                              nullptr, count, draws, unsettled);
+std::optional<double> CountTables::settle(std::uint32_t table, std::uint16_t leading_bits) const {
+  const auto& [first, thresholds, short_form] = tables_[table >> guide_bits_];
+  const std::size_t passed = count_passed(thresholds, std::uint64_t{leading_bits} << 48);
+  if (passed < thresholds.size() && thresholds[passed] >> 48 == leading_bits) return std::nullopt;
+  return double(first + std::int64_t(passed));
 }
 
 double CountTables::invert(std::uint32_t table, std::uint64_t bits) const {
-  const auto& [first, thresholds] = tables_[table >> guide_bits_];
-  return double(first + (std::ranges::upper_bound(thresholds, bits) - thresholds.begin()));
+  const auto& [first, thresholds, short_form] = tables_[table >> guide_bits_];
+  return double(first + std::int64_t(count_passed(thresholds, bits)));
 }
 
 }  // namespace credence
-#endif

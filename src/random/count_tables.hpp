@@ -5,8 +5,12 @@
 // demand. How the lookup is sped up does not change the answer.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/big_vector.hpp"
@@ -21,6 +25,23 @@ struct CountLaw {
 
   double variance() const { return size * chance * (poisson ? 1 : 1 - chance); }
   auto operator<=>(const CountLaw&) const = default;
+};
+
+/// The first 16 bits of a few thresholds, in the forms that vector comparisons want.
+struct ShortTable {
+  static constexpr std::size_t capacity = 16;
+
+  ShortTable(std::int64_t smallest, const std::vector<std::uint64_t>& thresholds);
+  /// With the top bit flipped, signed comparisons put 16 bits in the right order.
+  static std::int16_t flipped(std::uint64_t bits) { return std::int16_t(bits ^ 0x8000); }
+  bool ties_with(std::uint32_t bits) const {
+    return std::ranges::any_of(leads, [=](const auto& lead) { return lead[0] == flipped(bits); });
+  }
+
+  alignas(32) std::array<std::array<std::int16_t, 16>, capacity> leads;  // each in every lane
+  std::array<std::uint8_t, capacity> low_bytes, high_bytes;
+  std::int32_t first;
+  std::size_t size;
 };
 
 class CountTables {
@@ -38,13 +59,16 @@ class CountTables {
   std::uint32_t table(const CountLaw& law);
 
   /// Draws for `count` cells (a multiple of 8) from `tables[i]` and from bits `shift` to `shift` +
-  /// 15 of `words[i]`. Lists the cells that those do not settle in `unsettled`, and counts them.
+  /// 15 of `words[i]`. Lists the cells that those do not settle in `unsettled`, which has room for
+  /// all, and counts them.
   std::size_t look_up(const std::uint32_t* words, int shift, const double* tables,
                       std::size_t count, double* draws, std::uint32_t* unsettled) const;
   /// The same with one table for all.
   std::size_t look_up(const std::uint32_t* words, int shift, std::uint32_t table, std::size_t count,
                       double* draws, std::uint32_t* unsettled) const;
 
+  /// The draw for the first 16 bits, unless they tie with a threshold.
+  std::optional<double> settle(std::uint32_t table, std::uint16_t leading_bits) const;
   /// The draw for all 64 bits.
   double invert(std::uint32_t table, std::uint64_t bits) const;
 
@@ -52,13 +76,14 @@ class CountTables {
   struct Table {
     std::int64_t first = 0;                 // the smallest outcome
     std::vector<std::uint64_t> thresholds;  // 2^64 times the distribution function
+    std::unique_ptr<ShortTable> short_form;
   };
 
   void add_guide(const Table& table);
 
   int guide_bits_;
   std::map<CountLaw, std::uint32_t> known_;
-  std::vector<Table> tables_{1};
+  std::vector<Table> tables_ = std::vector<Table>(1);
   /// For each table, an entry for each value of the leading `guide_bits_`: see `add_guide`.
   BigVector<std::int32_t> guides_;
 };

@@ -38,8 +38,9 @@ double control_group_limit() {
 // in larger batches, so that the last stragglers are a small part of the work.
 std::size_t ideal_batch(const Demand& demand) {
   if (8 * demand.agents > most_cells || (demand.redraws && demand.agents > 2048)) return 1;
-  const double cells = demand.stops ? 2048 : 512;
-  return std::clamp<std::size_t>(std::bit_floor(std::size_t(cells / demand.agents)), 8, 256);
+  const std::size_t least = demand.agents <= 1024 && !demand.redraws ? 16 : 8;
+  const std::size_t most = demand.stops ? 256 : 64;
+  return std::clamp(std::bit_floor(std::size_t(2048 / demand.agents)), least, most);
 }
 
 double memory_of_batch(const Demand& demand, std::size_t batch) {

@@ -115,12 +115,13 @@ class Conjugate final : public Family {
   }
 
   void learn(const Agents& agents, const Evidence& seen) const override {
-    agents.each([belief = agents.belief(), seen, sd = sd_](std::size_t i) {
-      const Likelihood likelihood{Formulas::kind, sd};
-      const Pair evidence = likelihood.evidence_of_total(seen.total[i], seen.size[i]);
-      belief[0][i] += evidence[0];
-      belief[1][i] += evidence[1];
-    });
+    update(agents, seen, [](std::size_t, const Pair&) {});
+  }
+
+  // In one loop, the additions hide behind the division.
+  void learn_and_tell(const Agents& agents, const Evidence& seen, double* told) const override {
+    update(agents, seen,
+           [told](std::size_t i, const Pair& now) { told[i] = Formulas::mean(now[0], now[1]); });
   }
 
   void means(const Agents& agents, double* means) const override {
@@ -154,6 +155,15 @@ class Conjugate final : public Family {
   }
 
  private:
+  template <class Then>
+  void update(const Agents& agents, const Evidence& seen, Then then) const {
+    agents.each([belief = agents.belief(), seen, sd = sd_, then](std::size_t i) {
+      const Likelihood likelihood{Formulas::kind, sd};
+      const Pair evidence = likelihood.evidence_of_total(seen.total[i], seen.size[i]);
+      then(i, {belief[0][i] += evidence[0], belief[1][i] += evidence[1]});
+    });
+  }
+
   double sd_;
   std::vector<Prior> priors_;  // by arm
 };

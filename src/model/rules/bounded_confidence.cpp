@@ -15,10 +15,11 @@ class BoundedConfidence final : public MeanRule {
   void absorb(const Agents& agents, const Inbox& inbox) const override {
     const double *own = inbox.own()[0], *reach = agents[confidence_];
     double *pooled = agents.zeros(), *weights = agents.zeros();
-    inbox.each([=](std::size_t i, const Message& message) {
-      const double weight = std::abs(message[0] - own[i]) <= reach[i] ? message.weight : 0;
-      pooled[i] += weight * message[0];
-      weights[i] += weight;
+    inbox.fold<2>({pooled, weights}, [=](std::size_t i, const Message& message, auto& sums) {
+      const double weight =
+          math::only_if(std::abs(message[0] - own[i]) <= reach[i], message.weight);
+      sums[0] += weight * message[0];
+      sums[1] += weight;
     });
     agents.each([=](std::size_t i) {
       const double alone = own[i], together = pooled[i] / weights[i];
@@ -30,12 +31,12 @@ class BoundedConfidence final : public MeanRule {
   void count_links(const Agents& agents, const Inbox& standings, double tolerance, double* open,
                    double* barred) const override {
     const double *own = standings.own()[standing_mean], *reach = agents[confidence_];
-    standings.each([=](std::size_t i, const Message& source) {
+    standings.fold<2>({open, barred}, [=](std::size_t i, const Message& source, auto& links) {
       const double counted = source[standing_counted], link = source.heard ? counted : 0;
       const double distance = std::abs(source[standing_mean] - own[i]);
       const double apart = distance > tolerance ? link : 0;
-      open[i] += distance <= reach[i] ? apart : 0;
-      barred[i] += distance <= reach[i] ? 0 : link;
+      links[0] += distance <= reach[i] ? apart : 0;
+      links[1] += distance <= reach[i] ? 0 : link;
     });
   }
 

@@ -7,15 +7,9 @@ namespace {
 class SharedEvidence final : public Rule {
  public:
   SharedEvidence() {
+    sends = Sends::evidence;
     channels = 2;
     pools_evidence = acts_alone = true;
-  }
-
-  void send(const Agents& agents, Columns message) const override {
-    agents.each([message, seen = agents.evidence()](std::size_t i) {
-      message[0][i] = seen.total[i];
-      message[1][i] = seen.size[i];
-    });
   }
 
   void absorb(const Agents& agents, const Inbox& inbox) const override {

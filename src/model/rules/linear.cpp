@@ -30,12 +30,12 @@ class BetaMixture final : public Rule {
 
   void absorb(const Agents& agents, const Inbox& inbox) const override {
     const Columns mixed = inbox.weighted_sum();
-    inbox.each([=](std::size_t i, const Message& message) {
+    inbox.fold<1>({mixed[variance]}, [=](std::size_t i, const Message& message, auto& sum) {
       // Whichever of the mean and its complement is nearer 0 has more digits.
       const double heads = message[mean] - mixed[mean][i];
       const double tails = message[complement] - mixed[complement][i];
       const double distance = mixed[mean][i] < 0.5 ? heads : tails;
-      mixed[variance][i] += message.weight * (distance * distance);
+      sum[0] += message.weight * (distance * distance);
     });
     agents.each([belief = agents.belief(), mixed](std::size_t i) {
       const double strength = mixed[product][i] / mixed[variance][i];
@@ -61,8 +61,8 @@ class MomentMixture final : public Rule {
   void absorb(const Agents& agents, const Inbox& inbox) const override {
     const Columns mixed = inbox.weighted_sum();
     double *mean = mixed[0], *variance = mixed[1];
-    inbox.each([=](std::size_t i, const Message& message) {
-      variance[i] += message.weight * ((message[0] - mean[i]) * (message[0] - mean[i]));
+    inbox.fold<1>({variance}, [=](std::size_t i, const Message& message, auto& sum) {
+      sum[0] += message.weight * ((message[0] - mean[i]) * (message[0] - mean[i]));
     });
     agents.each([=, belief = agents.belief()](std::size_t i) {
       const Pair state = Formulas::with_moments(mean[i], variance[i]);
@@ -82,9 +82,8 @@ class GridMixture final : public Rule {
     const double* sums = grid_.weigh(agents, log_sums);
     agents.each([=](std::size_t i) { log_sums[i] = math::log_of_normal(sums[i]); });
     for (std::size_t h = 0; h < channels; ++h) {
-      agents.each([=, logs = agents.belief()[h]](std::size_t i) {
-        message[h][i] = logs[i] - log_sums[i];
-      });
+      agents.each(
+          [=, logs = agents.belief()[h]](std::size_t i) { message[h][i] = logs[i] - log_sums[i]; });
     }
   }
 
@@ -92,13 +91,13 @@ class GridMixture final : public Rule {
     double *largest = agents.scratch()[0], *sums = agents.scratch()[0];
     for (std::size_t h = 0; h < channels; ++h) {
       agents.fill(largest, std::numeric_limits<double>::lowest());
-      inbox.each([=](std::size_t i, const Message& message) {
+      inbox.fold<1>({largest}, [=](std::size_t, const Message& message, auto& most) {
         const double log = message[h];
-        largest[i] = math::max(largest[i], message.weight > 0 ? log : -infinity);
+        most[0] = math::max(most[0], message.weight > 0 ? log : -infinity);
       });
       agents.fill(sums, 0);
-      inbox.each([=](std::size_t i, const Message& message) {
-        sums[i] += message.weight * math::exp(math::min(message[h] - largest[i], 0));
+      inbox.fold<1>({sums}, [=](std::size_t i, const Message& message, auto& sum) {
+        sum[0] += message.weight * math::exp(math::min(message[h] - largest[i], 0));
       });
       agents.each([=, logs = agents.belief()[h]](std::size_t i) {
         logs[i] = largest[i] + math::log(sums[i]);

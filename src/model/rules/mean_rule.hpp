@@ -10,6 +10,7 @@ class MeanRule : public Rule {
  public:
   explicit MeanRule(Setup& setup) {
     setup.require_family({"beta", "gamma", "normal"}, "\"linear\" or \"geometric\"");
+    sends = Sends::mean;
     const AgentValue anchor = setup.agent_value("social.anchor", Range::probability(), 0);
     acts_alone = anchor.high > 0;
     if (!acts_alone) return;
@@ -19,10 +20,6 @@ class MeanRule : public Rule {
 
   void start(const Agents& agents) const override {
     if (acts_alone) agents.family().means(agents, agents[prior_mean_]);
-  }
-
-  void send(const Agents& agents, Columns message) const override {
-    agents.family().means(agents, message[0]);
   }
 
  protected:

@@ -53,13 +53,13 @@ class Mistrust final : public Rule {
     const Columns belief = agents.belief();
     double *log_odds = agents.scratch()[0], *stated = inbox.own()[credence];
     agents.each([=](std::size_t i) { log_odds[i] = belief[1][i] - belief[0][i]; });
-    inbox.each([=, mistrust = agents[mistrust_], live = sequential](std::size_t i,
-                                                                    const Message& source) {
-      const double now = credence_of(log_odds[i]), before = stated[i];
+    inbox.fold<1>({log_odds}, [=, mistrust = agents[mistrust_], live = sequential](
+                                  std::size_t i, const Message& source, auto& so_far) {
+      const double now = credence_of(so_far[0]), before = stated[i];
       const double distance = std::abs((live ? now : before) - source[credence]);
       const double doubt = math::min(1, mistrust[i] * distance);
       const double k = source.own ? 0 : source.heard ? doubt : 1;
-      log_odds[i] = jeffrey(log_odds[i], source[log_ratio], k);
+      so_far[0] = jeffrey(so_far[0], source[log_ratio], k);
     });
     agents.each([=](std::size_t i) {
       const bool hopeless = std::isnan(log_odds[i]);
@@ -79,11 +79,12 @@ class Mistrust final : public Rule {
       barred[i] += camp[i] < 0 ? 1 : 0;
     });
     const double gap = std::abs(grid_.hypotheses[1] - grid_.hypotheses[0]);
-    standings.each([=, mistrust = agents[mistrust_]](std::size_t i, const Message& source) {
+    standings.fold<1>({open}, [=, mistrust = agents[mistrust_]](
+                                  std::size_t i, const Message& source, auto& links) {
       const double distance = std::abs(source[standing_mean] - mean[i]) / gap;
       const double right = math::max(source[standing_camp], 0) * source[standing_counted];
       const double reaching = right * math::max(-camp[i], 0) * (source.heard ? 1 : 0);
-      open[i] += mistrust[i] * distance < 1 ? reaching : 0;
+      links[0] += mistrust[i] * distance < 1 ? reaching : 0;
     });
   }
 

@@ -18,10 +18,11 @@ class Multiplicative final : public Rule {
     channels = flat_.size() + 1;
     if (!setup.family->prior_below_flat) return;
     const bool beta = setup.family->name == "beta";
-    setup.settings.get("social.rule").fail(
-        std::string("is \"multiplicative\", but a product of priors whose ") +
-        (beta ? "alpha or beta" : "shape") + " can fall below 1 may be improper; keep priors at 1 " +
-        "or more, or use " + (beta ? "\"multiplicative-odds\"" : "\"geometric\""));
+    setup.settings.get("social.rule")
+        .fail(std::string("is \"multiplicative\", but a product of priors whose ") +
+              (beta ? "alpha or beta" : "shape") +
+              " can fall below 1 may be improper; keep priors at 1 " + "or more, or use " +
+              (beta ? "\"multiplicative-odds\"" : "\"geometric\""));
   }
 
   void send(const Agents& agents, Columns message) const override {
@@ -34,20 +35,10 @@ class Multiplicative final : public Rule {
   }
 
   void absorb(const Agents& agents, const Inbox& inbox) const override {
-    const Columns belief = agents.belief();
-    const std::size_t last = belief.count;
-    double* exponent = agents[exponent_];
-    inbox.each([=](std::size_t i, const Message& message) {
-      const double theirs = message[last];
-      exponent[i] = math::max(exponent[i], message.heard ? theirs : 0);
-    });
-    for (std::size_t c = 0; c < last; ++c) {
-      agents.fill(belief[c], 0);
-      inbox.each([=, sums = belief[c]](std::size_t i, const Message& message) {
-        const double scale = math::power_of_two(math::max(message[last] - exponent[i], -1000));
-        const double scaled = message[c] * scale;
-        sums[i] += message.heard ? scaled : 0;
-      });
+    if (agree_on_exponent(agents, inbox)) {
+      inbox.sum(agents.belief());
+    } else {
+      sum_on_one_scale(agents, inbox);
     }
     agents.family().normalise(agents);
     rescale(agents);
@@ -68,24 +59,50 @@ class Multiplicative final : public Rule {
   }
 
  private:
-  // Scales the sums down where they have grown too large, and puts the flat density back.
-  void rescale(const Agents& agents) const {
-    const Columns belief = agents.belief();
-    double* scales = agents.scratch()[0];
-    agents.fill(scales, 1);
-    for (std::size_t c = 0; c < belief.count; ++c) {
-      agents.each([=](std::size_t i) {
-        const double size = std::abs(belief[c][i]), so_far = scales[i];
-        scales[i] = (size < infinity ? size : 0) > too_large ? math::power_of_two(-shift) : so_far;
+  // Gives each agent the largest exponent that it hears. Nearly always they are all the same.
+  bool agree_on_exponent(const Agents& agents, const Inbox& inbox) const {
+    double *largest = agents[exponent_], *least = agents.scratch()[0];
+    agents.copy(largest, least);
+    inbox.fold<2>(
+        {largest, least}, [last = flat_.size()](std::size_t, const Message& message, auto& ends) {
+          const double exponent = message[last];
+          ends[0] = math::max(ends[0], math::only_if(message.heard, exponent));
+          ends[1] = math::min(ends[1], exponent + math::only_if(!message.heard, infinity));
+        });
+    return !vectorize_any(agents.size(), [=](std::size_t i) { return least[i] != largest[i]; });
+  }
+
+  void sum_on_one_scale(const Agents& agents, const Inbox& inbox) const {
+    const double* exponent = agents[exponent_];
+    for (std::size_t c = 0, last = flat_.size(); c < last; ++c) {
+      agents.fill(agents.belief()[c], 0);
+      inbox.fold<1>({agents.belief()[c]}, [=](std::size_t i, const Message& message, auto& sum) {
+        const double scale = math::power_of_two(math::max(message[last] - exponent[i], -1000));
+        sum[0] += math::only_if(message.heard, message[c] * scale);
       });
     }
+  }
+
+  // Puts the flat density back, and scales down the beliefs that have grown too large.
+  void rescale(const Agents& agents) const {
+    const Columns belief = agents.belief();
+    const auto is_too_large = [](double x) {
+      return math::only_if(x > -infinity, std::abs(x)) > too_large;
+    };
+    bool any = false;
     for (std::size_t c = 0; c < belief.count; ++c) {
-      agents.each(
-          [=, flat = flat_[c]](std::size_t i) { belief[c][i] = flat + belief[c][i] * scales[i]; });
+      any |= vectorize_any(agents.size(), [=, flat = flat_[c]](std::size_t i) {
+        return is_too_large(belief[c][i] += flat);
+      });
     }
-    agents.each([=, exponent = agents[exponent_]](std::size_t i) {
-      exponent[i] += scales[i] < 1 ? shift : 0;
-    });
+    for (std::size_t i = 0; any && i < agents.size(); ++i) {
+      std::size_t c = 0;
+      while (c < belief.count && !is_too_large(belief[c][i])) ++c;
+      if (c == belief.count) continue;
+      for (c = 0; c < belief.count; ++c)
+        belief[c][i] = flat_[c] + (belief[c][i] - flat_[c]) * math::power_of_two(-shift);
+      agents[exponent_][i] += shift;
+    }
   }
 
   std::vector<double> flat_;

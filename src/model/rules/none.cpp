@@ -11,7 +11,6 @@ class None final : public Rule {
     acts_alone = true;
   }
 
-  void send(const Agents& /*agents*/, Columns /*message*/) const override {}
   void absorb(const Agents& /*agents*/, const Inbox& /*inbox*/) const override {}
 };
 

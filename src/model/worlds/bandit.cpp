@@ -64,50 +64,64 @@ Bandit::Bandit(Setup& setup)
 }
 
 void Bandit::observe(const Agents& agents, std::span<Evidence> by_arm) const {
-  const Choices choices = choose(agents);
+  const Choices choices{agents.scratch()[0], agents.scratch()[0]};
+  if (!choose_between_two(agents, choices)) choose_among_all(agents, choices);
+  if (epsilon_ > 0) explore(agents, choices);
   const double* heads = sampler_.draw(agents, choices.arms, choices.tables);
   for (std::size_t a = 0; a < arms; ++a) {
-    const Columns seen = agents.scratch(2);
+    const Columns seen = agents.arm(a).evidence_room();
     agents.each([=, flips = agents[size], arm = double(a)](std::size_t i) {
-      const double total = heads[i], count = flips[i];
       const bool chosen = choices.arms[i] == arm;
-      seen[0][i] = chosen ? total : 0;
-      seen[1][i] = chosen ? count : 0;
+      seen[0][i] = math::only_if(chosen, heads[i]);
+      seen[1][i] = math::only_if(chosen, flips[i]);
     });
     by_arm[a] = {seen[0], seen[1]};
   }
 }
 
-Bandit::Choices Bandit::choose(const Agents& agents) const {
-  const Columns values = agents.scratch(arms), room = agents.scratch(3);
-  const Choices choices{room[0], room[1]};
-  double* best = room[2];
+void Bandit::appraise(const Agents& agents, std::size_t arm, double* values) const {
+  if (rule_ == ChoiceRule::thompson)
+    return agents.family().sample(agents.arm(arm), thompson_[arm], values);
+  if (arm == best_arm && agents.judged_means()) return agents.copy(agents.judged_means(), values);
+  agents.family().means(agents.arm(arm), values);
+}
+
+// The classic bandit has two arms and beta beliefs, whose means can be compared without dividing.
+// Returns false if some agent's are too close for that to be sure to give the same answer.
+bool Bandit::choose_between_two(const Agents& agents, Choices choices) const {
+  if (arms != 2 || known_ >= 0 || rule_ == ChoiceRule::thompson || agents.family().is_grid())
+    return false;
+  const Columns a = agents.arm(0).belief(), b = agents.arm(1).belief();
+  const double *first = agents[sampler_.tables(0)], *second = agents[sampler_.tables(1)];
+  return !vectorize_any(agents.size(), [=](std::size_t i) {
+    const double lead = b[0][i] * a[1][i] - a[0][i] * b[1][i];
+    const double arm = choices.arms[i] = lead > 0 ? 1 : 0;
+    choices.tables[i] = first[i] + arm * (second[i] - first[i]);
+    return !(std::abs(lead) > 1e-15 * ((a[0][i] + a[1][i]) * (b[0][i] + b[1][i])));
+  });
+}
+
+void Bandit::choose_among_all(const Agents& agents, Choices choices) const {
+  const Columns values = agents.scratch(arms);
+  double* best = agents.scratch()[0];
+  appraise(agents, 0, values[0]);
+  agents.each([=, known = known_, tables = agents[sampler_.tables(0)]](std::size_t i) {
+    choices.arms[i] = values[0][i] > known ? 0 : no_arm;
+    choices.tables[i] = tables[i];
+    best[i] = math::max(values[0][i], known);
+  });
   bool tied = false;
-  for (std::size_t a = 0; a < arms; ++a) {
-    double* value = values[a];
-    rule_ == ChoiceRule::thompson ? agents.family().sample(agents.arm(a), thompson_[a], value)
-                                  : agents.family().means(agents.arm(a), value);
-    const double* tables = agents[sampler_.tables(a)];
-    if (a == 0) {
-      agents.each([=, known = known_](std::size_t i) {
-        choices.arms[i] = value[i] > known ? 0 : no_arm;
-        choices.tables[i] = tables[i];
-        best[i] = math::max(value[i], known);
-      });
-      continue;
-    }
-    tied |= vectorize_any(agents.size(), [=, arm = double(a)](std::size_t i) {
-      const double rival = best[i], old_arm = choices.arms[i], old_table = choices.tables[i];
-      const double mine = value[i], table = tables[i];
-      choices.arms[i] = mine > rival ? arm : old_arm;
-      choices.tables[i] = mine > rival ? table : old_table;
+  for (std::size_t a = 1; a < arms; ++a) {
+    appraise(agents, a, values[a]);
+    tied |= vectorize_any(agents.size(), [=, tables = agents[sampler_.tables(a)]](std::size_t i) {
+      const double mine = values[a][i], rival = best[i], wins = mine > rival ? 1 : 0;
+      choices.arms[i] += wins * (double(a) - choices.arms[i]);
+      choices.tables[i] += wins * (tables[i] - choices.tables[i]);
       best[i] = math::max(mine, rival);
       return mine == rival;
     });
   }
   if (tied) break_ties(agents, values, best, choices);
-  if (epsilon_ > 0) explore(agents, choices);
-  return choices;
 }
 
 void Bandit::take(const Agents& agents, std::size_t i, std::size_t arm, Choices choices) const {

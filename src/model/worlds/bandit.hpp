@@ -32,7 +32,9 @@ class Bandit final : public World {
     double* tables;
   };
 
-  Choices choose(const Agents& agents) const;
+  void appraise(const Agents& agents, std::size_t arm, double* values) const;
+  bool choose_between_two(const Agents& agents, Choices choices) const;
+  void choose_among_all(const Agents& agents, Choices choices) const;
   void break_ties(const Agents& agents, Columns values, const double* best, Choices choices) const;
   void explore(const Agents& agents, Choices choices) const;
   void take(const Agents& agents, std::size_t i, std::size_t arm, Choices choices) const;

@@ -26,9 +26,9 @@ CountSampler::CountSampler(Setup& setup, bool poisson, const AgentValue& size,
     const auto table = [=, known = laws_](const AgentId& agent) -> double {
       return known->table({poisson, size.of(agent), chance.of(agent)});
     };
-    tables_.push_back(setup.parameter(
-        tabulated ? AgentValue{table, 0, infinity, size.distinct * chance.distinct}
-                  : AgentValue::constant(CountTables::no_table)));
+    tables_.push_back(
+        setup.parameter(tabulated ? AgentValue{table, 0, infinity, size.distinct * chance.distinct}
+                                  : AgentValue::constant(CountTables::no_table)));
   }
 }
 
@@ -59,6 +59,7 @@ double CountSampler::settle(const Agents& agents, std::size_t i, std::uint32_t t
                             std::size_t source, std::uint64_t leading_bits) const {
   Stream stream = agents.stream(i, detail_);
   if (table != CountTables::no_table) {
+    if (const auto count = laws_->settle(table, std::uint16_t(leading_bits))) return *count;
     return laws_->invert(table, leading_bits << 48 | stream.bits() >> 16);
   }
   const double size = agents[size_][i], chance = chances_[source].of(agents.id(i));
