@@ -5,7 +5,7 @@ find_package(HDF5 REQUIRED COMPONENTS C HL)
 if(NOT HDF5_IS_PARALLEL)
   message(FATAL_ERROR "Credence needs HDF5 built with MPI; found a serial one: ${HDF5_INCLUDE_DIRS}")
 endif()
-find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS graph iostreams)
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
@@ -24,7 +24,7 @@ target_include_directories(credence_internals SYSTEM INTERFACE ${METIS_INCLUDE} 
 target_compile_definitions(credence_internals INTERFACE
   CREDENCE_VERSION="${PROJECT_VERSION}" HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_link_libraries(credence_internals INTERFACE
-  ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${METIS_LIBRARY} Boost::graph Boost::iostreams ZLIB::ZLIB
+  ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${METIS_LIBRARY} Boost::headers ZLIB::ZLIB
   fmt::fmt hwy::hwy tomlplusplus::tomlplusplus CLI11::CLI11 pugixml::pugixml
   nlohmann_json::nlohmann_json Eigen3::Eigen)
 

@@ -18,7 +18,7 @@ add_test(NAME unit_on_3_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n 3 --oversubscribe
   --mca mpi_yield_when_idle 1 $<TARGET_FILE:unit_tests> --gtest_filter=Distributed*)
 
 # One test for each pytest file, so that `ctest -j` runs them side by side.
-file(GLOB_RECURSE suites CONFIGURE_DEPENDS test_*.py ${PROJECT_SOURCE_DIR}/analysis/tests/test_*.py)
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${suite})
   add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${name}

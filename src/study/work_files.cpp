@@ -1,6 +1,7 @@
 #include "study/work_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/split.hpp>
 #include <credence/errors.hpp>
