@@ -69,7 +69,7 @@ STEPS, REPLICATES = 11, 3
 def program(tmp_path_factory):
     program = Program(tmp_path_factory.mktemp("identity"))
     write_inputs(program)
-    edges = np.random.default_rng(1).integers(1, 60, (200, 3))
+    edges = np.random.default_rng(1).integers([0, 0, 1], 40, (200, 3))
     np.savetxt(
         program.folder / "edges.csv", edges, "%d", ",", header="source,target,weight", comments=""
     )
