@@ -1,5 +1,7 @@
 // The neighbour sum, which is where most of a run's time goes.
+#include <bit>
 #include <credence/inbox.hpp>
+#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/inbox.cpp"
@@ -85,6 +87,8 @@ namespace {
 
 HWY_EXPORT(sum_side_by_side);
 
+static_assert(std::endian::native == std::endian::little);
+
 // Eight independent scalar sums. Gather instructions are no faster, and on many processors slower.
 template <bool large>
 void sum_gathered(const Links& links, std::size_t first, std::size_t count, const double* messages,
@@ -101,7 +105,12 @@ void sum_gathered(const Links& links, std::size_t first, std::size_t count, cons
         __builtin_prefetch(cells + 512, 0, 0);
         __builtin_prefetch(messages + links.foresight[slot], 0, 2);
       }
-      for (std::size_t lane = 0; lane < width; ++lane) total[lane] += messages[cells[lane]];
+      for (std::size_t lane = 0; lane < width; lane += 2) {
+        std::uint64_t pair = 0;  // loads are what limits this loop
+        std::memcpy(&pair, cells + lane, sizeof pair);
+        total[lane] += messages[pair & UINT32_MAX];
+        total[lane + 1] += messages[pair >> 32];
+      }
     }
     const double* scales = links.other_weights + first + at;
     for (std::size_t lane = 0; lane < width; ++lane) {
