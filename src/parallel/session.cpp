@@ -10,16 +10,26 @@
 #include <thread>
 
 namespace credence {
+namespace {
+
+bool is_on_one_host() {
+  const char *all = std::getenv("OMPI_COMM_WORLD_SIZE"),
+             *here = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  return all != nullptr && here != nullptr && std::string_view(all) == here;
+}
+
+}  // namespace
 
 MpiSession::MpiSession() {
   if (!launched()) {
-    // Alone, Open MPI would spend 0.3 s on a helper daemon and on probing networks.
+    // Alone, Open MPI would still start a helper daemon.
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
     // Such jobs would all share one scratch folder, which each removes from under the others.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
+  // On one host there is no need to spend 0.2 s on probing for interconnects.
+  if (!launched() || is_on_one_host()) setenv("OMPI_MCA_pml", "ob1", 0);
   // Prefer ROMIO to OMPIO, whose semaphores and lock files outlive a kill and can hang the next
   // job.
   setenv("OMPI_MCA_io_ompio_priority", "1", 0);

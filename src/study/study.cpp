@@ -220,8 +220,20 @@ Member Study::member(std::size_t index, std::uint32_t replicate) {
                                     in_order ? PartitionMethod::block : strategy(index).partition,
                                     !in_order, team(index));
     if (!demand(index).redraws) current_.shared_shard = shard;
+    if (strategy(index).split && !std::exchange(has_noted_halo_, true)) note_halo(model, *shard);
   }
   return {replicate, shard, model.groups.assign(shard->network(), replicate, team(index))};
+}
+
+// What a step costs in communication, which tells whether another partition would pay.
+void Study::note_halo(const Model& model, const Shard& shard) const {
+  const std::uint64_t bytes = sizeof(double) * model.rule->channels * model.world->arms;
+  const std::uint64_t ghosts = ranks_.sum(shard.halo().size()),
+                      messages = ranks_.sum(shard.halo().senders());
+  if (bytes == 0) return;
+  inputs_.networks.note(fmt::format("the network is split; a step sends {} in {}",
+                                    format_bytes(double(bytes * ghosts)),
+                                    counted(messages, "message")));
 }
 
 double Study::checkpoint_bytes() const {

@@ -45,6 +45,7 @@ class Study {
   void plan_result(const RunOptions& options);
   void choose_strategies(const RunOptions& options);
   std::string label(std::size_t condition) const;
+  void note_halo(const Model& model, const Shard& shard) const;
   std::size_t stored_networks(std::size_t condition) const;
   Network network(std::size_t condition, std::uint32_t replicate);
 
@@ -57,6 +58,7 @@ class Study {
   std::vector<Strategy> strategies_;
   std::map<std::string, std::filesystem::path> files_;  // by their names in the run file
   std::string settings_text_, inputs_text_;
+  bool has_noted_halo_ = false;
 
   /// What is kept of the condition in use.
   struct Current {

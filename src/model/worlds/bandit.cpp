@@ -68,14 +68,19 @@ void Bandit::observe(const Agents& agents, std::span<Evidence> by_arm) const {
   if (!choose_between_two(agents, choices)) choose_among_all(agents, choices);
   if (epsilon_ > 0) explore(agents, choices);
   const double* heads = sampler_.draw(agents, choices.arms, choices.tables);
-  for (std::size_t a = 0; a < arms; ++a) {
-    const Columns seen = agents.arm(a).evidence_room();
-    agents.each([=, flips = agents[size], arm = double(a)](std::size_t i) {
-      const bool chosen = choices.arms[i] == arm;
-      seen[0][i] = math::only_if(chosen, heads[i]);
-      seen[1][i] = math::only_if(chosen, flips[i]);
+  // Two arms to a loop. An odd one out is simply written twice.
+  for (std::size_t a = 0; a < arms; a += 2) {
+    const std::size_t b = std::min(a + 1, arms - 1);
+    const Columns one = agents.arm(a).evidence_room(), two = agents.arm(b).evidence_room();
+    agents.each([=, flips = agents[size], first = double(a), second = double(b)](std::size_t i) {
+      const double arm = choices.arms[i], total = heads[i], count = flips[i];
+      one[0][i] = math::only_if(arm == first, total);
+      one[1][i] = math::only_if(arm == first, count);
+      two[0][i] = math::only_if(arm == second, total);
+      two[1][i] = math::only_if(arm == second, count);
     });
-    by_arm[a] = {seen[0], seen[1]};
+    by_arm[a] = {one[0], one[1]};
+    by_arm[b] = {two[0], two[1]};
   }
 }
 
@@ -95,9 +100,10 @@ bool Bandit::choose_between_two(const Agents& agents, Choices choices) const {
   const double *first = agents[sampler_.tables(0)], *second = agents[sampler_.tables(1)];
   return !vectorize_any(agents.size(), [=](std::size_t i) {
     const double lead = b[0][i] * a[1][i] - a[0][i] * b[1][i];
-    const double arm = choices.arms[i] = lead > 0 ? 1 : 0;
-    choices.tables[i] = first[i] + arm * (second[i] - first[i]);
-    return !(std::abs(lead) > 1e-15 * ((a[0][i] + a[1][i]) * (b[0][i] + b[1][i])));
+    const double doubt = 1e-15 * ((a[0][i] + a[1][i]) * (b[0][i] + b[1][i]));
+    choices.tables[i] = math::only_if(lead > 0, second[i]) + math::only_if(!(lead > 0), first[i]);
+    choices.arms[i] = lead > 0 ? 1 : 0;
+    return !(std::abs(lead) > doubt);
   });
 }
 
