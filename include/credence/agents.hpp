@@ -50,9 +50,6 @@ struct Evidence {
   const double* size = nullptr;   // flips, exposure or samples; 0 without an experiment
 };
 
-/// The four words of a random block, for each agent.
-using RandomWords = std::array<std::uint32_t*, 4>;
-
 /// The storage behind the tiles of a batch. Only the engine needs it.
 class Cells {
  public:

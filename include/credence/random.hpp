@@ -37,6 +37,9 @@ struct RandomKey {
   std::array<std::uint32_t, 2> words;
 };
 
+/// The four words of a random block, for each agent.
+using RandomWords = std::array<std::uint32_t*, 4>;
+
 /// The draws of one agent at one step. Cheap to make, and good for 2^33 draws.
 class Stream {
  public:

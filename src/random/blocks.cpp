@@ -1,6 +1,7 @@
 #include "random/blocks.hpp"
 
 #include <credence/math.hpp>
+#include <credence/vectorize.hpp>
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bit>
-#include <credence/agents.hpp>
+#include <credence/random.hpp>
 
 namespace credence {
 
