@@ -73,6 +73,7 @@ BAD_FILES = [
     (GROUP + "count = 7", "groups.a.count must be a whole number from 0 to 6"),
     (GROUP + "count = 1\nshare = 0.5", "keep one"),
     (GROUP + "count = 4\n[groups.b]\ncount = 4", "there are only 6"),
+    (GROUP + "share = 0.5\n[groups.b]\nshare = 0.55", "shares to 1.05, which is over 1"),
     (GROUP + "names = [1]\n[groups.b]\nnames = [1]", "groups do not overlap"),
     (GROUP + "count = 6\ncounted = false", "leaves no agent"),
     (GROUP + "count = 1\nalpha = 2", "did you mean groups.a.belief.alpha?"),

@@ -185,6 +185,19 @@ def test_the_order_of_keys_does_not_matter(program):
     assert_same_results(program.run(case), program.run(backwards))
 
 
+def test_a_random_network_that_must_be_complete(program):
+    case = MODELS["coin beta linear"] | {"replicates": 5, "network.agents": 11}
+    certain = {"network.kind": "erdos-renyi", "network.probability": 1}
+    results = [program.run(case | network) for network in (certain, {"network.kind": "complete"})]
+    assert_same_results(*results)
+
+
+def test_a_sample_of_agents_from_a_file_in_parts(program):
+    settings = study({"listed": MODELS["coin beta average"] | listed({})}, STEPS, agents=7)
+    env = {"CREDENCE_WHOLE_LIMIT": "0"}
+    assert_same_results(program.run(settings, ranks=3, env=env), program.run(settings))
+
+
 def test_a_large_network_whole_and_split(program):
     """Above 100,000 agents a rank listens and speaks in one sweep; three ranks stay below that."""
     names = ["coin beta anchored", "normal normal linear", "greedy grid simultaneous"]

@@ -20,6 +20,7 @@ from cases import (
 )
 from reference.check import check
 from reference.outcomes import CORRECT, POLARIZED, UNDECIDED, WRONG
+from results import datasets
 from scipy import stats
 
 STEPS = 25
@@ -73,6 +74,24 @@ def test_outcomes_without_stop(program):
     endings = check(program, cases | {"two arms": two_arms}, steps=10, replicates=2, every=5)
     reached = {ending for of_case in endings.values() for ending in of_case}
     assert reached == {(outcome, 10) for outcome in (UNDECIDED, CORRECT, WRONG, POLARIZED)}
+
+
+def test_a_truth_midway_between_two_hypotheses_has_both_right(program):
+    alone = {"steps": 3000, "replicates": 40, "network.kind": "empty", "network.agents": 1}
+    model = {"world.bias": 0.5, "outcome.stop": True} | EVIDENCE | grid(0.1, 0.4, 0.6)
+    with h5py.File(program.run(alone | model)) as file:
+        assert (file["outcome"][()] == CORRECT).all()
+        assert set(file["mean_belief"][0, :, -1].round(1)) == {0.4, 0.6}
+
+
+def test_a_lone_replicate_is_polarized_like_one_among_many(program):
+    case = DIVIDED | COMPLETE | {"outcome.stop": True, "steps": 200}
+    for seed in range(12):
+        one, many = (
+            datasets(program.run(case | {"seed": seed, "replicates": count})) for count in (1, 8)
+        )
+        for name in ("outcome", "last_step"):
+            assert one[name][0, 0] == many[name][0, 0]
 
 
 def test_groups_take_their_members_in_turn(program):

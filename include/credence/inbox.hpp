@@ -82,7 +82,9 @@ class Inbox {
   void fold(const std::array<double*, count>& columns, const Body& body) const {
     if (!links_->side_by_side) return fold_lanes<false, Links::gather_width>(columns, body);
     if (links_->width > 1) return fold_lanes<true, Links::gather_width>(columns, body);
-    fold_block<true, 1>(*links_, links_->slices[first_], messages_, first_, 0, 0, columns, body);
+    for (std::size_t i = 0, cell = first_; i < agents_.size(); ++i, ++cell) {
+      fold_block<true, 1>(*links_, links_->slices[cell], messages_, cell, 0, i, columns, body);
+    }
   }
 
   /// Calls `body(message)` for each message that agent i hears. Simpler than `fold`, and slower.

@@ -3,6 +3,22 @@
 #include <algorithm>
 
 namespace credence {
+namespace {
+
+// Fills columns of `size` values with copies of their first `period`.
+void repeat(Columns columns, std::size_t period, std::size_t size) {
+  for (std::size_t c = 0; c < columns.count; ++c) {
+    for (std::size_t filled = period; filled < size; filled *= 2) {
+      std::copy_n(columns[c], std::min(filled, size - filled), columns[c] + filled);
+    }
+  }
+}
+
+bool all_come_to_agree(const Model& model, const Links& links) {
+  return model.rule->impartial && links.complete && links.equal && !links.has_deaf;
+}
+
+}  // namespace
 
 Batch::Batch(const Model& model, std::vector<Member> members)
     : model_(model),
@@ -13,6 +29,8 @@ Batch::Batch(const Model& model, std::vector<Member> members)
       messages_(std::max(channels_ * (single_sweep_ ? 2 : 1), Census::columns_needed(model)),
                 layout_.message_cells()),
       totals_(layout_.links().complete ? channels_ : 0, state_.tile_size()),
+      consensus_(all_come_to_agree(model, layout_.links()) ? model.state_columns() : 0,
+                 state_.tile_size()),
       census_(model, layout_, state_, messages_.columns()) {}
 
 void Batch::start() {
@@ -104,17 +122,22 @@ void Batch::deliver(Columns messages) {
   if (!layout_.links().complete || layout_.cells() == 0) return;
   Links everyone = layout_.links();
   everyone.has_deaf = false;
-  const Columns totals = totals_.columns();
-  const std::size_t width = everyone.width, tile = state_.tile_size();
+  const Columns totals = totals_.columns(), consensus = consensus_.columns();
+  const std::size_t width = everyone.width;
   Inbox(state_.tile(0, width), 0, everyone, messages, {}).sum(totals);
-  for (std::size_t c = 0; c < totals.count; ++c) {
-    for (std::size_t filled = width; filled < tile; filled *= 2) {
-      std::copy_n(totals[c], std::min(filled, tile - filled), totals[c] + filled);
-    }
-  }
+  repeat(totals, width, state_.tile_size());
+  if (consensus.count == 0) return;
+  absorb(0, width, messages);
+  state_.tile(0, width).copy(state_.state, consensus);
+  repeat(consensus, width, state_.tile_size());
 }
 
 void Batch::listen(std::size_t first, std::size_t size, Columns messages) {
+  if (consensus_.columns().count == 0) return absorb(first, size, messages);
+  state_.tile(first, size).copy(consensus_.columns(), state_.state.from(first));
+}
+
+void Batch::absorb(std::size_t first, std::size_t size, Columns messages) {
   const Rule& rule = *model_.rule;
   const Links& links = layout_.links();
   const double* others = links.other_weights + first;

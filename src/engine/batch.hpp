@@ -39,6 +39,7 @@ class Batch {
   void keep_observation(const Agents& agents, Columns kept) const;
   void deliver(Columns messages);
   void listen(std::size_t first, std::size_t size, Columns messages);
+  void absorb(std::size_t first, std::size_t size, Columns messages);
   void listen_all(Columns messages);
   void report_belief(const std::string& variable, const Agents& agents, Columns out) const;
 
@@ -50,6 +51,7 @@ class Batch {
   bool single_sweep_;
   ColumnStore messages_;
   ColumnStore totals_;        // on a complete network, a tile of each channel's sum
+  ColumnStore consensus_;     // and a tile of the state, if the rule gives everyone the same
   ColumnStore observations_;  // `observed` and `choice`
   Census census_;
 };

@@ -149,10 +149,12 @@ Columns Inbox::add_up(Columns into, bool scaled) const {
       sum(*links_, first_, count, messages_[c], scaled, sums);
     } else if (links_->width > 1) {
       HWY_DYNAMIC_DISPATCH(sum_side_by_side)(*links_, first_, count, messages_[c], scaled, sums);
-    } else {  // a sequential rule on one replicate, whose tiles are single agents
-      sums[0] = 0;
-      of(0, [&](const Message& message) { sums[0] += message[c]; });
-      sums[0] *= scaled ? scales[0] : 1;
+    } else {  // a sequential rule on one replicate
+      for (std::size_t i = 0; i < count; ++i) {
+        sums[i] = 0;
+        of(i, [&](const Message& message) { sums[i] += message[c]; });
+        sums[i] *= scaled ? scales[i] : 1;
+      }
     }
     if (!links_->has_deaf) continue;
     agents_.each([sums, scales, own = own()[c]](std::size_t i) {

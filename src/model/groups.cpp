@@ -75,6 +75,7 @@ std::uint64_t bound_of_smallest(const std::vector<std::uint64_t>& keys, std::uin
 Groups::Groups(Settings& settings, std::uint64_t seed, const Roster& roster)
     : names_(group_names(settings)) {
   std::uint64_t taken = 0, uncounted = 0, rounded_up = 0;
+  double shares = 0;
   for (std::size_t g = 1; g <= names_.size(); ++g) {
     const auto group = static_cast<std::uint8_t>(g);
     const std::string prefix = "groups." + names_[g - 1] + '.';
@@ -88,7 +89,12 @@ Groups::Groups(Settings& settings, std::uint64_t seed, const Roster& roster)
       count = place(selector, matching_members(selector, wanted, roster), group, roster);
     } else {
       if (way == "share") {
-        count = std::llround(selector.number(Range::probability()) * roster.agents);
+        const double share = selector.number(Range::probability());
+        if ((shares += share) > 1 + 1e-9) {
+          selector.fail(
+              fmt::format("brings the groups' shares to {:.9g}, which is over 1", shares));
+        }
+        count = std::llround(share * roster.agents);
         // Shares that sum to 1 must fit, however they round.
         if (taken + count <= roster.agents + rounded_up++) {
           count = std::min<std::uint64_t>(count, roster.agents - taken);

@@ -1,7 +1,7 @@
 // The [groups.NAME] of a condition: who belongs to each, in each replicate.
 //
 // Groups given by names or a column come first. Those given by degree, and then the random ones,
-// take their agents from who is left, in the order written.
+// take their agents from who is left, in the order of their names.
 #pragma once
 
 #include "model/agent_values.hpp"

@@ -6,6 +6,19 @@
 #include "model/worlds/bandit.hpp"
 
 namespace credence {
+namespace {
+
+// A truth midway between two hypotheses is taken as a little nearer to each in turn, since rounding
+// should not decide between 0.4 and 0.6 for 0.5.
+Pair nearest_hypotheses(const std::vector<double>& hypotheses, double truth) {
+  const auto nearest = [&](double lean) {
+    const auto distance = [=](double x) { return std::abs(x - truth) + lean * (x - truth); };
+    return double(std::ranges::min_element(hypotheses, {}, distance) - hypotheses.begin());
+  };
+  return {nearest(-1e-9), nearest(1e-9)};
+}
+
+}  // namespace
 
 Judge::Judge(Setup& setup, const Rule& rule)
     : world_(*setup.world),
@@ -15,9 +28,7 @@ Judge::Judge(Setup& setup, const Rule& rule)
   Settings& settings = setup.settings;
   if (grid_) {
     threshold_ = settings.get("outcome.threshold", 0.99).number({0.5, 1, false, true});
-    const auto distance = [&](double hypothesis) { return std::abs(hypothesis - world_.truth); };
-    true_hypothesis_ = double(std::ranges::min_element(grid_->hypotheses, {}, distance) -
-                              grid_->hypotheses.begin());
+    true_hypotheses_ = nearest_hypotheses(grid_->hypotheses, world_.truth);
   } else if (!bandit_ || rule.polarizes) {
     tolerance_ = settings.get("outcome.tolerance", 0.01).number(Range::non_negative());
   }
@@ -42,8 +53,9 @@ const double* Judge::assess_belief(const Agents& agents, double* means, double* 
   const double* sums = grid_->weigh(agents, means);
   double* favourites = agents.scratch()[0];
   grid_->favourites(agents, favourites);
-  agents.each([=, truth = true_hypothesis_, threshold = threshold_](std::size_t i) {
-    const double camp = favourites[i] == truth ? 1 : -1;
+  agents.each([=, truth = true_hypotheses_, threshold = threshold_](std::size_t i) {
+    const double miss = (favourites[i] - truth[0]) * (favourites[i] - truth[1]);
+    const double camp = miss == 0 ? 1 : -1;
     camps[i] = threshold * sums[i] < 1 ? camp : 0;
   });
   return favourites;

@@ -24,7 +24,7 @@ struct Tally {
   double agents = 0, right = 0, astray = 0;
   double range_of_views = 0;
   double active = 0, active_astray = 0;  // among all agents, counted or not
-  double open = 0, barred = 0;  // see `Rule::count_links`
+  double open = 0, barred = 0;           // see `Rule::count_links`
 };
 
 class Judge {
@@ -49,7 +49,7 @@ class Judge {
   bool locks_for_good_;
   double tolerance_ = 0;
   double threshold_ = 0;
-  double true_hypothesis_ = 0;  // an index
+  Pair true_hypotheses_{};  // indices; two differ if the truth is midway between them
   bool stop_ = false;
 };
 

@@ -109,7 +109,7 @@ class Generated final : public Source {
 
  private:
   bool stores_edges() const { return !is_complete() || directed(); }
-  bool original_is_random() const override { return recipe_.random; }
+  bool original_is_random() const override { return recipe_.random && !is_complete(); }
 
   Network original(std::uint32_t replicate, std::uint32_t attempt) const override {
     if (!stores_edges()) return Network::complete(agents());

@@ -20,7 +20,7 @@ Setting convert(const toml::node& node, Setting setting, const Origin& document)
 
 Setting::Table convert_table(const toml::table& table, const std::string& key,
                              const Origin& document) {
-  // The parser sorts by name, but the order written decides the order of axes and groups.
+  // The parser sorts by name, but the order written decides the order of axes.
   std::vector<std::pair<const toml::key*, const toml::node*>> fields;
   for (const auto& [name, node] : table) fields.emplace_back(&name, &node);
   std::ranges::sort(fields, [](const auto& a, const auto& b) {

@@ -34,7 +34,7 @@ std::vector<std::string> read_variables(Settings& settings) {
 bool needs_whole_network(const Settings& settings, const Design& design) {
   const Setting* recorded = settings.peek("output.agents");
   const auto lists_names = [](const Setting* setting) { return setting->key.ends_with(".names"); };
-  return design.metrics || settings.peek("agents.file") || (recorded && !is_all(*recorded)) ||
+  return design.metrics || settings.peek("agents.file") || (recorded && recorded->is_list()) ||
          std::ranges::any_of(settings.under("groups."), lists_names);
 }
 
@@ -104,7 +104,10 @@ ConditionPlan Condition::plan(Settings& settings) const {
   ConditionPlan plan{.truth = model.world->truth, .stops = model.judge->stops()};
   plan.groups = model.groups.names();
   if (!plan.groups.empty()) plan.groups.insert(plan.groups.begin(), "rest");
-  plan.names = {source, &source->names()};
+  // A file is kept for the whole study anyway, but a generator may hold much more than its names.
+  plan.names = settings.peek("network.file")
+                   ? std::shared_ptr<const Names>(source, &source->names())
+                   : std::make_shared<Names>(source->names());
   plan.recorded = recorded_agents(settings.get("output.agents", "all"), *source, design.seed);
   plan.agents = plan.recorded.empty() ? source->agents() : plan.recorded.size();
   plan.arms = model.is_bandit() ? model.world->arms : 0;

@@ -17,16 +17,12 @@ namespace fs = std::filesystem;
 
 std::map<std::string, std::string> values_by_key(const std::string& settings) {
   std::map<std::string, std::string> values;
-  std::vector<std::string> axes, groups;
+  std::vector<std::string> axes;
   for (const Setting& setting : flatten(parse_toml(settings, "settings", {}))) {
     values[setting.key] = setting.toml();
     if (setting.key.starts_with("sweep.")) axes.push_back(setting.name);
-    if (!setting.key.starts_with("groups.")) continue;
-    const std::string group = setting.key.substr(0, setting.key.find('.', 7));
-    if (std::ranges::count(groups, group) == 0) groups.push_back(group);
   }
   if (axes.size() > 1) values["the order of [sweep]"] = fmt::to_string(fmt::join(axes, ", "));
-  if (groups.size() > 1) values["the order of groups"] = fmt::to_string(fmt::join(groups, ", "));
   return values;
 }
 

@@ -1,5 +1,4 @@
 // The elementary functions, the vector generator and the count tables, against slower answers.
-#include <Random123/philox.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -59,7 +58,16 @@ TEST(Math, IsExactAtTheEnds) {
   EXPECT_DOUBLE_EQ(math::log_add(1000, 1000), 1000 + std::log(2));
 }
 
-TEST(RandomBlocks, AreThoseOfRandom123AndOfStream) {
+// The known answer that Philox4x32-10's authors give for a key and a counter of zeros.
+TEST(Stream, IsPhilox) {
+  RandomKey key(0, Purpose::observation);
+  key.words = {0, 0};
+  Stream stream(key, 0, 0);
+  EXPECT_EQ(stream.bits(), 0xE169C58D'6627E8D5);
+  EXPECT_EQ(stream.bits(), 0x9B00DBD8'BC57AC4C);
+}
+
+TEST(RandomBlocks, AreThoseOfStream) {
   constexpr std::size_t count = 264;
   Stream stream = test_stream();
   std::array<std::uint32_t, count> replicates{}, agents{}, a{}, b{}, c{}, d{};
@@ -70,10 +78,9 @@ TEST(RandomBlocks, AreThoseOfRandom123AndOfStream) {
     random_blocks(key, replicates.data(), agents.data(), step, count,
                   {a.data(), b.data(), c.data(), d.data()});
     for (std::size_t i = 0; i < count; ++i) {
-      const auto block =
-          r123::Philox4x32{}({{agents[i], replicates[i], step, 0}}, {{key.words[0], key.words[1]}});
-      ASSERT_EQ((std::array{a[i], b[i], c[i], d[i]}),
-                (std::array{block[0], block[1], block[2], block[3]}));
+      Stream own(key, replicates[i], agents[i], step);
+      ASSERT_EQ(std::uint64_t{b[i]} << 32 | a[i], own.bits());
+      ASSERT_EQ(std::uint64_t{d[i]} << 32 | c[i], own.bits());
       ASSERT_EQ(uniform_of(a[i], b[i]), Stream(key, replicates[i], agents[i], step).uniform());
     }
   }

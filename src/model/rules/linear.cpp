@@ -14,7 +14,10 @@ namespace {
 // it holds for tiny alpha and beta too.
 class BetaMixture final : public Rule {
  public:
-  BetaMixture() { channels = 4; }
+  BetaMixture() {
+    channels = 4;
+    impartial = true;
+  }
 
   void send(const Agents& agents, Columns message) const override {
     agents.each([belief = agents.belief(), message](std::size_t i) {
@@ -51,7 +54,10 @@ class BetaMixture final : public Rule {
 template <class Formulas>
 class MomentMixture final : public Rule {
  public:
-  MomentMixture() { channels = 2; }
+  MomentMixture() {
+    channels = 2;
+    impartial = true;
+  }
 
   void send(const Agents& agents, Columns message) const override {
     agents.family().means(agents, message[0]);
@@ -75,7 +81,10 @@ class MomentMixture final : public Rule {
 // Sums credences about the largest of them, so that a remote hypothesis never underflows.
 class GridMixture final : public Rule {
  public:
-  explicit GridMixture(const Grid& grid) : grid_(grid) { channels = grid.hypotheses.size(); }
+  explicit GridMixture(const Grid& grid) : grid_(grid) {
+    channels = grid.hypotheses.size();
+    impartial = true;
+  }
 
   void send(const Agents& agents, Columns message) const override {
     double* log_sums = agents.scratch()[0];
