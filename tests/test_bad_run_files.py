@@ -156,7 +156,7 @@ def test_a_bad_flag_is_refused(program, flags, message):
         ("run none.toml", "cannot read none.toml"),
         ("run .", "cannot read ."),
         ("run study.toml -o none/out.h5", "none"),
-        ("run study.toml -o study.toml --overwrite", "the output is the run file itself"),
+        ("run study.toml -o study.toml --overwrite", "would replace study.toml"),
     ],
 )
 def test_a_bad_command_is_refused(program, words, message):

@@ -79,14 +79,14 @@ def test_changed_input_is_refused_by_name(program):
     interrupt(program)
     for key, value in ("seed", 2), ("world.bias", 0.5000000000000001), ("output.every", 1000):
         assert key in refusal(program, "--resume", "--set", f"{key}={value}")
-    for table in "groups", "sweep":
-        program.write(FROM_FILES | {table: dict(reversed(FROM_FILES[table].items()))})
-        assert re.search(f"order of .?{table}", refusal(program, "--resume"))
+    program.write(FROM_FILES | {"sweep": dict(reversed(FROM_FILES["sweep"].items()))})
+    assert "order of [sweep]" in refusal(program, "--resume")
     for name, old, new in ("links.csv", "p0,p1", "p0,p2"), ("people.csv", "p0,1", "p0,2"):
         write_inputs(program)
         program.write((program.folder / name).read_text().replace(old, new), name)
         assert f"{name} has changed" in refusal(program, "--resume", ranks=2)
     write_inputs(program)
+    program.write(FROM_FILES | {"groups": dict(reversed(FROM_FILES["groups"].items()))})
     program.write("# the same study\nseed = 1\n" + (program.folder / "study.toml").read_text())
     assert_resumes_as(program, expected)
 

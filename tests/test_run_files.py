@@ -200,8 +200,8 @@ def test_groups_select_by_name_degree_and_attribute(program):
     }
     group = club(program, groups)["agents/0/group"][0]
     assert [list(np.flatnonzero(group == g)) for g in (1, 2, 3)] == [
-        [3, 5],
         [0, 32, 33],
+        [3, 5],
         [9, 11, 12],
     ]
     group = club(program, {"side": {"column": "club", "equals": "Mr. Hi"}})["agents/0/group"][0]

@@ -57,8 +57,9 @@ class Verdict:
         if self.bandit and self.greedy(i) != [self.best]:
             return False
         if self.grid and self.best != KNOWN:
-            nearest = min(self.beliefs[i].hypotheses, key=lambda h: abs(h - self.truth))
-            return self.convinced_of(i) == nearest
+            distances = {h: abs(h - self.truth) for h in self.beliefs[i].hypotheses}
+            nearest = [h for h, d in distances.items() if d <= min(distances.values()) + 1e-12]
+            return self.convinced_of(i) in nearest
         return self.bandit or abs(self.beliefs[i].mean - self.truth) <= self.tolerance
 
     def given_up(self, i):
