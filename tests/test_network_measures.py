@@ -19,7 +19,7 @@ def default_weights(graph):
 
 def reference(graph):
     directed = graph.is_directed()
-    degrees = np.array([d for _, d in (graph.in_degree if directed else graph.degree)])
+    degrees = np.array([d for _, d in (graph.out_degree if directed else graph.degree)])
     lengths = [d for _, to in nx.all_pairs_shortest_path_length(graph) for d in to.values() if d]
     values, vectors = np.linalg.eig(default_weights(graph).T)
     order = np.argsort(-abs(values))

@@ -16,8 +16,7 @@ struct Degrees {
 Degrees measure_degrees(const Network& network) {
   const Agent agents = network.agents();
   std::vector<Agent> with_degree;
-  for (Agent agent = 0; agent < agents; ++agent) {
-    const Agent degree = network.degree(agent);
+  for (const Agent degree : count_listeners(network, Ranks())) {
     if (degree >= with_degree.size()) with_degree.resize(degree + 1);
     ++with_degree[degree];
   }

@@ -19,7 +19,7 @@ inline constexpr std::array<MeasureName, 14> measure_names{{
     {"weighted", "whether edges have weights"},
     {"components", "weakly connected components"},
     {"mean_degree", "mean degree"},
-    {"max_degree", "largest degree"},
+    {"max_degree", "largest number of listeners"},
     {"density", "share of possible edges"},
     {"clustering", "mean local clustering"},
     {"mean_distance", "mean distance between connected pairs"},
