@@ -110,6 +110,16 @@ def test_keys_choose_format_names_and_weights(program):
     assert list(found.edges(data="weight")) == [("a", "b", 3), ("b", "c", 5)]
 
 
+def test_keys_choose_the_columns_of_the_ends(program):
+    program.write("day,caller,called\nMon,a,b\nMon,b,c\n", "calls.csv")
+    assert "network.source" in program("network", "calls.csv", status=2).stderr
+    alone = program("network", "calls.csv", "--set=network.source=2", status=2)
+    assert "needs network.target" in alone.stderr
+    keys = ["source=called", "target=2", "directed=true"]
+    found = converted(program, "calls.csv", *(f"--set=network.{key}" for key in keys))
+    assert sorted(found.edges) == [("b", "a"), ("c", "b")]
+
+
 def test_refuses_cut_off_gzip_and_writes_nothing(program):
     packed = gzip.compress("".join(f"{i} {i + 1}\n" for i in range(5000)).encode())
     for length in (len(packed) // 2, len(packed) - 3):

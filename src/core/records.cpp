@@ -69,6 +69,7 @@ void split(std::string_view& text, char separator, Record& record) {
   }
   take_line(text);
   record.separated = record.cells.size() > 1;
+  record.padded = separator != blanks && record.separated && record.cells.back().empty();
   while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
 }
 
@@ -143,11 +144,28 @@ Score judge(const Sample& sample, const InputFile& file) {
   return {doubt(sample, file), plausible ? -recurring : 0, 0};
 }
 
+// Whether two cells after the first could be the halves of 0,5.
+bool may_hold_split_number(const Record& row) {
+  const auto are_halves = [](std::string_view whole, std::string_view fraction) {
+    return parse_integer(whole) && !fraction.empty() && std::ranges::all_of(fraction, is_digit);
+  };
+  return !row.cells.empty() &&
+         std::adjacent_find(row.cells.begin() + 1, row.cells.end(), are_halves) != row.cells.end();
+}
+
 }  // namespace
 
 bool is_guarded_formula(std::string_view cell) {
   return !take_while(cell, [](char letter) { return letter == '\''; }).empty() &&
          cell.substr(0, 1).find_first_of("=+-@\t\r") == 0;
+}
+
+bool Record::is_quoted(std::size_t index) const {
+  const std::string_view text = cell(index);
+  if (text.empty()) return false;
+  // Only a cell with a quote inside may lie outside the file's text.
+  return text.find('"') != std::string_view::npos ||
+         (text.data() > place && *(text.data() - 1) == '"');
 }
 
 void Record::check_quotes(const InputFile& file) const {
@@ -194,14 +212,25 @@ bool shows_decimal_comma(std::span<const Record> records, std::size_t column, ch
   });
 }
 
+bool have_own_first_cells(std::span<const Record> rows) {
+  std::set<std::string_view> seen;
+  return std::ranges::all_of(rows,
+                             [&](const Record& row) { return seen.insert(row.cell(0)).second; });
+}
+
+bool is_one_short(const Record& header, std::span<const Record> rows) {
+  return !header.padded && header.cells.size() + 1 == usual_width(rows);
+}
+
 bool lacks_index_name(const Record& header, std::span<const Record> rows, char separator) {
-  std::int64_t number = 0;
-  const auto counts_on = [&](const Record& row) { return parse_integer(row.cell(0)) == ++number; };
-  const auto is_quoted = [](const Record& row) { return *row.place == '"'; };
-  return header.cells.size() + 1 == usual_width(rows) &&
-         (is_quoted(header) ? std::ranges::all_of(rows, is_quoted)
-                            : header.cells.size() > 1 && separator != ',' &&
-                                  std::ranges::all_of(rows, counts_on));
+  const auto all = [&](auto holds) { return std::ranges::all_of(rows, holds); };
+  if (!is_one_short(header, rows)) return false;
+  if (header.is_quoted(0)) return all([](const Record& row) { return row.is_quoted(0); });
+  // Otherwise the extra cell could be the second word of a name, or the rest of a number.
+  return header.cells.size() > 1 && have_own_first_cells(rows) &&
+         (all([](const Record& row) { return parse_integer(row.cell(0)).has_value(); }) ||
+          all([](const Record& row) { return parse_number(row.cell(1)).has_value(); })) &&
+         !(separator == ',' && all(may_hold_split_number));
 }
 
 std::size_t usual_width(std::span<const Record> records) {

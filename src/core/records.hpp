@@ -17,6 +17,7 @@ struct Record {
   const char* place = nullptr;
   std::vector<std::string_view> cells;
   bool separated = false;                    // whether the separator occurs
+  bool padded = false;                       // whether it also ends the line
   bool bad_quotes = false;                   // a quote is not closed, or text follows it
   std::forward_list<std::string> unescaped;  // holds the cells that are not as in the file
 
@@ -25,6 +26,7 @@ struct Record {
   }
   /// Whether it starts with # or %, as a comment does but also some names.
   bool is_marked() const { return *place == '#' || *place == '%'; }
+  bool is_quoted(std::size_t index) const;
   void check_quotes(const InputFile& file) const;
 };
 
@@ -48,7 +50,13 @@ Sample sample_records(const InputFile& file);
 /// Whether a number in the column shows that 1,234 there is less than 2.
 bool shows_decimal_comma(std::span<const Record> records, std::size_t column, char separator);
 
-/// Whether the rows start with R's row names, whose column write.table leaves out of the header.
+/// Whether no two rows have the same first cell.
+bool have_own_first_cells(std::span<const Record> rows);
+
+/// Whether the header has one cell fewer than most rows.
+bool is_one_short(const Record& header, std::span<const Record> rows);
+
+/// Whether a table's rows start with R's row names, which write.table gives no heading.
 bool lacks_index_name(const Record& header, std::span<const Record> rows, char separator);
 
 /// The most common number of cells; of several, the largest.

@@ -44,10 +44,11 @@ void check_header(Table& table) {
   };
 
   if (const auto row = std::ranges::find_if(table.rows, is_wider); row != table.rows.end()) {
-    table.fail(row->line,
-               fmt::format("this row has {} cells, but the header on line {} has {}: put "
-                           "a cell that holds the separator in quotes",
-                           row->cells.size(), table.header_line, table.header.size()));
+    table.fail(
+        row->line,
+        fmt::format("this row has {} cells, but the header on line {} has {}: put "
+                    "a cell that holds the separator in quotes, or give every column a heading",
+                    row->cells.size(), table.header_line, table.header.size()));
   }
   std::vector<std::string> names;
   for (const std::string& name : table.header) {
@@ -59,14 +60,44 @@ void check_header(Table& table) {
   }
 }
 
+// R writes 100000 as 1e+05, and NumPy writes every digit. A spreadsheet keeps six of them.
+bool is_rounded_integer(std::string_view cell) {
+  const std::string_view digits =
+      take_while(cell, [](char c) { return is_digit(c) || c == '.' || c == ','; });
+  const bool from_spreadsheet = take(cell, "E+");
+  if (digits.empty() || !(from_spreadsheet || take(cell, "e+"))) return false;
+  const std::int64_t exponent = parse_integer(cell).value_or(0);
+  return exponent >= std::ranges::count_if(digits, is_digit) && (from_spreadsheet || exponent > 10);
+}
+
 }  // namespace
 
 bool is_missing(std::string_view cell) {
   return cell == "NA" || is_one_of(cell, {"", "nan", "n/a", "#n/a", "null"});
 }
 
+std::optional<std::string> lost_name(std::string_view cell) {
+  for (const std::string_view mark : {"NA", "<NA>", "N/A", "NaN", "nan", "NULL"}) {
+    if (cell != mark) continue;
+    return excerpt(cell) +
+           " stands for a missing name: fill it in or remove the row, or put it in quotes if it is "
+           "a name";
+  }
+  if (!is_rounded_integer(cell)) return std::nullopt;
+  return excerpt(cell) +
+         " is a long id that a spreadsheet or R has rounded: export the ids again, as text";
+}
+
 bool is_index_name(std::string_view name) {
-  return name.empty() || name == "Unnamed: 0" || name == "...1";
+  return name.empty() || name.starts_with("Unnamed: 0") || name == "...1";
+}
+
+bool suggests_row_numbers(std::string_view name) {
+  std::string word = lower(name);
+  std::erase_if(word, [](char c) { return c == ' ' || c == '_' || c == '.' || c == '-'; });
+  return is_index_name(name) || name == "X" ||
+         is_one_of(word,
+                   {"index", "idx", "level0", "row", "rowid", "rowname", "rownames", "no", "nr"});
 }
 
 std::optional<std::size_t> Table::find(std::string_view name) const {
@@ -86,6 +117,13 @@ double Table::number(const Row& row, std::size_t column) const {
   if (const auto value = parse_number(row.cell(column), decimal_comma)) return *value;
   fail(row.line, fmt::format("{} must be a number without thousands separators, not {}",
                              header[column], excerpt(row.cell(column))));
+}
+
+std::string Table::name(const Row& row, std::size_t column) const {
+  if (row.cell(column).empty()) fail(row.line, header[column] + " is empty: give every row one");
+  const auto problem = lost_name(row.cells[column]);
+  if (problem && !row.quoted[column]) fail(row.line, *problem);
+  return row.cells[column];
 }
 
 void Table::fail(std::uint64_t line, const std::string& problem) const {
@@ -109,6 +147,8 @@ Table read_table(const InputFile& file, std::initializer_list<std::string_view> 
   for (Record record; take_record(rest, sample.separator, record);) {
     if (record.cells == header.cells) continue;
     table.rows.push_back({file.line_of(record.place), checked_cells(record, file)});
+    for (std::size_t c = 0; c < record.cells.size(); ++c)
+      table.rows.back().quoted.push_back(record.is_quoted(c));
   }
   check_header(table);
   return table;

@@ -14,6 +14,7 @@ struct Table {
   struct Row {
     std::uint64_t line;
     std::vector<std::string> cells;  // without the empty ones at the end
+    std::vector<bool> quoted;        // by cell
 
     std::string_view cell(std::size_t column) const {
       return column < cells.size() ? cells[column] : std::string_view();
@@ -32,6 +33,8 @@ struct Table {
   std::size_t column(std::string_view name) const;
   /// An InputError names the file, line and column unless the cell holds a finite number.
   double number(const Row& row, std::size_t column) const;
+  /// The same unless the cell holds a name.
+  std::string name(const Row& row, std::size_t column) const;
   /// Throws the InputError "FILE:LINE: PROBLEM".
   [[noreturn]] void fail(std::uint64_t line, const std::string& problem) const;
 };
@@ -45,7 +48,13 @@ Table read_table(const std::filesystem::path& file,
 /// Whether the cell is empty, or is how R, pandas or a spreadsheet writes a missing value.
 bool is_missing(std::string_view cell);
 
+/// What is wrong with a cell without quotes where a name should be, if a program has put NA or
+/// 1.23457E+11 in the name's place.
+std::optional<std::string> lost_name(std::string_view cell);
+
 /// Whether R or pandas would head its index column so.
 bool is_index_name(std::string_view name);
+/// Whether a first column with this heading may well number the rows.
+bool suggests_row_numbers(std::string_view name);
 
 }  // namespace credence

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <credence/errors.hpp>
+#include <set>
 
 #include "core/table.hpp"
 
@@ -13,21 +14,70 @@ namespace {
 constexpr std::size_t most_columns = 1000;
 const std::initializer_list<std::string_view> name_headings{"name", "id", "agent", "node", "label"};
 
-// Of the columns that could hold the names, the one in which most cells look like a name. The
-// choice is the same on every part of a network.
-std::size_t name_column(const Table& table, const Names& names) {
-  std::vector<std::size_t> candidates;
-  for (std::size_t column = 0; column < table.header.size(); ++column) {
-    if (is_one_of(table.header[column], name_headings)) candidates.push_back(column);
+// A column that may hold the names.
+struct Candidate {
+  std::size_t column = 0;
+  int claim = 0;           // how much its heading and place speak for it
+  std::size_t agents = 0;  // different cells that name an agent
+  std::size_t alike = 0;   // different cells that look as if they did
+};
+
+bool is_indexed(const Table& table) {
+  return table.header.size() > 2 && suggests_row_numbers(table.header[0]);
+}
+
+int claim_to_names(const Table& table, std::size_t column) {
+  const std::string& heading = table.header[column];
+  if (is_one_of(heading, name_headings)) return is_one_of(heading, {"label"}) ? 1 : 2;
+  if (!is_indexed(table)) return column == 0 ? 1 : 0;
+  const bool is_id = heading.ends_with("Id") || heading.ends_with("ID") ||
+                     (heading.ends_with("id") && heading.find_last_of("_. ") == heading.size() - 3);
+  const bool is_person = is_one_of(
+      heading, {"who", "person", "user", "actor", "member", "vertex", "participant", "subject"});
+  return column > 0 && (is_id || is_person) ? 1 : 0;
+}
+
+Candidate assess_column(const Table& table, std::size_t column, const Names& names) {
+  Candidate candidate{column, claim_to_names(table, column)};
+  std::set<std::string_view> seen;
+  for (const Table::Row& row : table.rows) {
+    const std::string_view cell = row.cell(column);
+    const bool known = names.find(cell) || names.is_elsewhere(cell);
+    if (!(known || (names.are_integers() && integer_name(cell))) || !seen.insert(cell).second)
+      continue;
+    ++candidate.alike;
+    if (known) ++candidate.agents;
   }
-  candidates.push_back(0);
-  if (table.header[0].empty() && table.header.size() > 2) candidates.push_back(1);
-  return std::ranges::max(candidates, {}, [&](std::size_t column) {
-    return std::ranges::count_if(table.rows, [&](const Table::Row& row) {
-      const std::string_view cell = row.cell(column);
-      return names.are_integers() ? integer_name(cell).has_value() : names.find(cell).has_value();
-    });
-  });
+  return candidate;
+}
+
+// Row numbers pass for integer names, so they must not win merely because the names have a slip.
+std::size_t name_column(const Table& table, const Names& names) {
+  std::vector<Candidate> candidates;
+  for (std::size_t c = 0; c < table.header.size(); ++c) {
+    if (is_indexed(table) || claim_to_names(table, c) > 0)
+      candidates.push_back(assess_column(table, c, names));
+  }
+  const auto standing = [rows = table.rows.size()](const Candidate& one) {
+    const bool fits = 2 * one.agents > rows;
+    return std::tuple(one.claim > 0 && 2 * one.alike > rows, fits, one.claim);
+  };
+  const Candidate best = std::ranges::max(
+      candidates, {}, [&](const Candidate& one) { return std::pair(standing(one), one.agents); });
+  for (const Candidate& rival : candidates) {
+    const auto agree = [&](const Table::Row& row) {
+      return row.cell(rival.column) == row.cell(best.column);
+    };
+    if (2 * rival.agents <= table.rows.size() || standing(rival) != standing(best) ||
+        (rival.agents < best.agents && best.column > 0) || std::ranges::all_of(table.rows, agree))
+      continue;
+    table.fail(
+        table.header_line,
+        fmt::format("columns {} and {} could each hold the agents' names: call the right one "
+                    "'name', and no other 'id', 'agent' or 'node'",
+                    best.column + 1, rival.column + 1));
+  }
+  return best.column;
 }
 
 // The row of each held agent, or null.

@@ -102,6 +102,32 @@ std::optional<bool> optional_flag(Settings& settings, const std::string& key) {
   return setting != nullptr ? std::optional(setting->flag()) : std::nullopt;
 }
 
+std::string column_named(const Setting& setting) {
+  return setting.is_number() ? std::to_string(setting.count(1, 1'000'000)) : setting.text();
+}
+
+void read_edge_list_keys(Settings& settings, FileOptions& options) {
+  options.header = optional_flag(settings, "network.header");
+  const Setting* source = settings.find("network.source");
+  const Setting* target = settings.find("network.target");
+  if (source == nullptr && target == nullptr) return;
+  if (source == nullptr) target->fail("needs network.source as well");
+  if (target == nullptr) source->fail("needs network.target as well");
+  options.source_column = column_named(*source);
+  options.target_column = column_named(*target);
+}
+
+// Many of their lines would pass for edges.
+void refuse_unread_format(const InputFile& file) {
+  if (!is_one_of(file.extension(), {".adjlist", ".multiline_adjlist", ".tgf", ".sif", ".lgl", ".dl",
+                                    ".vna", ".gdf", ".gw", ".leda", ".dimacs", ".col", ".gr"}))
+    return;
+  throw InputError(
+      fmt::format("{}: {} files cannot be read: save the network as GraphML or with one "
+                  "edge a line, or set network.format = \"edgelist\" if it has that already",
+                  file.name(), file.extension()));
+}
+
 }  // namespace
 
 std::string_view format_of(const std::filesystem::path& file) {
@@ -124,12 +150,11 @@ FileOptions file_options(Settings& settings, bool keep_loops) {
     if (weight->is_flag()) {
       options.use_weights = weight->flag();
     } else {
-      options.weight_column =
-          weight->is_number() ? std::to_string(weight->count(1, 1'000'000)) : weight->text();
+      options.weight_column = column_named(*weight);
     }
   }
   const Format& format = chosen_format(options);
-  if (format.read == nullptr) options.header = optional_flag(settings, "network.header");
+  if (format.read == nullptr) read_edge_list_keys(settings, options);
   if (format.read == read_graph6 || format.read == read_graphml) {
     if (const Setting* index = settings.find("network.index"))
       options.index = index->count(0, most_agents);
@@ -144,6 +169,7 @@ NetworkFile read_network(InputFile file, const FileOptions& options, const Ranks
                          bool in_parts) {
   const Format& format = chosen_format(options);
   refuse_mislabelled(file, format);
+  if (options.format.empty()) refuse_unread_format(file);
   const bool divide =
       !options.largest_component && (in_parts || file.text().size() >= least_bytes_to_divide);
   Listing listing = format.read != nullptr

@@ -16,6 +16,8 @@ struct FileOptions {
   std::optional<bool> reverse;
   bool use_weights = true;
   std::string weight_column;  // a name, or a number from 1; empty: the format's own
+  std::string source_column;  // of an edge list, in the same way; both or neither
+  std::string target_column;
   std::int64_t index = 0;
   bool largest_component = false;
   bool keep_loops = false;     // social.self_weight is "network"

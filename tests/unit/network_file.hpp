@@ -65,4 +65,10 @@ inline void expect_read(const std::vector<Case>& cases) {
   }
 }
 
+inline void expect_refused(const std::vector<Case>& cases) {
+  for (const Case& c : cases) {
+    EXPECT_THAT(refusal([&] { read(c.name, c.text, c.options); }), HasSubstr(c.expected)) << c.text;
+  }
+}
+
 }  // namespace credence::file_tests

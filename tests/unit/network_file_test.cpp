@@ -69,6 +69,7 @@ TEST(EdgeList, FollowsTheRulesOfDirectionWeightsAndLoops) {
       {"a", "Source,Target,Type\n1,2,Directed\n2,3,Undirected\n", "1>2 3>2 2>3"},
       {"a", "% asym posweighted\n1 2 3 1999\n2 1 1e-8 2000\n", "2>1:1e-08 1>2:3"},
       {"a", "1 2 7\n2 3 -8\n", "1-2 2-3"},
+      {"a", "2 1\n", "1>2", {.reverse = true}},
       {"a", "1 2 7\n2 3 8\n2 1 2\n", "1-2:9 2-3:8", {.weight_column = "3"}},
       {"a", "from,to,weight,Calls\n1,2,1,5\n2,3,2,6\n", "1-2:5 2-3:6", {.weight_column = "calls"}},
       {"a", "from,to,weight\n1,2,-1\n2,3,2\n", "1-2 2-3", {.use_weights = false}},
@@ -86,6 +87,24 @@ TEST(EdgeList, FollowsTheRulesOfDirectionWeightsAndLoops) {
   EXPECT_EQ(read("a", "src dst time\n1 2 5\n2 1 6\n3 3 7\n").note,
             "a: 3 agents and 1 edge, undirected (assumed), unweighted; 1 loop dropped; 1 repeated "
             "edge counted once; not used: 'time'");
+}
+
+TEST(EdgeList, DoesNotTakeAMatrixOfTrustForUndirected) {
+  const std::string shares = "from,to,weight\na,a,0.5\na,b,0.5\nb,a,0.25\nb,b,0.75\n";
+  const std::string asks = "Set network.directed = true";
+  expect_refused({
+      {"a", shares, asks},
+      {"a", shares, asks, {.keep_loops = true}},
+      {"a", shares, asks, {.reverse = false, .keep_loops = true}},
+      {"a", "from,to,weight\na,a,5\na,b,2\nb,a,2\n", asks, {.keep_loops = true}},
+      {"a", "from,to,weight\na,a,0.5\na,b,0.5\nb,b,1\n", asks, {.keep_loops = true}},
+  });
+  expect_read({
+      {"a", shares, "a>a:0.5 b>a:0.5 b>b:0.75 a>b:0.25", {.reverse = true, .keep_loops = true}},
+      {"a", shares, "a-b", {.directed = false}},
+      {"a", "from,to,weight\na,b,1\nb,a,1\n", "a-b"},
+      {"a", "from,to,weight\na,b,1\nb,c,1\n", "a-b b-c", {.keep_loops = true}},
+  });
 }
 
 TEST(EdgeList, PointsOutLikelySlips) {
@@ -146,51 +165,88 @@ TEST(Formats, ReadWhatTheirSpecificationsAllow) {
   });
 }
 
+TEST(Formats, MakeTwoArrowsOfAnUndirectedEdge) {
+  for (const auto& [name, text] : std::vector<std::pair<std::string, std::string>>{
+           {"a", "# Undirected graph\n1 2\n"},
+           {"a", "% sym unweighted\n1 2\n"},
+           {"a", "Source,Target,Type\n1,2,Undirected\n"},
+           {"a.graphml",
+            "<graphml><graph edgedefault='undirected'><node id='1'/><node id='2'/><edge source='1' "
+            "target='2'/></graph></graphml>"},
+           {"a.gexf",
+            "<gexf><graph><nodes><node id='1'/><node id='2'/></nodes><edges><edge source='1' "
+            "target='2'/></edges></graph></gexf>"},
+           {"a.gml", "graph [ node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 ] ]"},
+           {"a.net", "*Vertices 2\n*Edges\n1 2\n"},
+           {"a.graph", "2 1\n2\n1\n"},
+           {"a.dot", "graph { 1 -- 2 }"},
+       }) {
+    expect_read(
+        {{name, text, "2>1 1>2", {.directed = true}}, {name, text, "1-2", {.reverse = true}}});
+  }
+}
+
+TEST(Formats, TakeNamesFromIgraph) {
+  const auto graphml = [](const char* first, const char* second) {
+    return fmt::format(R"(<graphml><key id="v_name" for="node" attr.name="name"/><graph>
+        <node id="{}"><data key="v_name">Bo</data></node>
+        <node id="{}"><data key="v_name">Ann</data></node></graph></graphml>)",
+                       first, second);
+  };
+  expect_read({
+      {"a.graphml", graphml("n0", "n1"), "Ann Bo"},
+      {"a.graphml", graphml("n0", "n1"), "n0 n1 name=Bo/Ann", {.name_attribute = "id"}},
+      {"a.graphml", graphml("x", "y"), "x y name=Bo/Ann"},
+      {"a.gml", R"(graph [ node [ id 0 name "Bo" ] node [ id 1 name "Ann" ] ])", "Ann Bo"},
+      {"a.gml", R"(graph [ node [ id 0 label "x" name "Bo" ] ])", "x name=Bo"},
+      {"a.dot", "graph { 0 [name=Bo]; 1 [name=Ann]; 1 -- 0 }", "Ann-Bo"},
+  });
+}
+
 TEST(Formats, RefuseDamageWithItsLine) {
   const std::string banner = "%%MatrixMarket matrix coordinate pattern general\n";
-  for (const Case& c : std::vector<Case>{
-           {"a", "1 2\r\n2 3\r4", "a:3: an edge needs a source and a target"},
-           {"a", "1 2\n2 3\n3 4 5 6\n", "a:3: this line has 4 cells"},
-           {"a", "from,to,weight\n1,2,1\n2,3,-1\n", "a:3: the weight '-1' is negative"},
-           {"a", "from,to,weight\n1,2,1\n2,3,\"1,234\"\n",
-            "a:3: the weight '1,234' is not a plain"},
-           {"a", "from,to,weight\n1,2,1\n2,3,\n", "a:3: the weight is missing"},
-           {"a", "from,to,calls\n1,2,1\n", "have only 'calls'", {.weight_column = "cals"}},
-           {"a.csv", "from,to\na,b\n\"c,d\n", "a.csv:3: a quote is not closed"},
-           {"a", "a b\nb \xE9\n", "a:2: this is not UTF-8"},
-           {"a", "# Nodes: 3 Edges: 2\n1 2\n", "a:1: this line promises 2 edges"},
-           {"a.csv", "0,1,0\n1,0,1\n0,1,0\n", "a.csv:1: this looks like an adjacency matrix"},
-           {"a.csv", ",2\n2,3\n", "a.csv:1: an edge needs a source"},
-           {"a.csv", "1,2\n#N/A,3\n", "a.csv:2: '#N/A' is a spreadsheet's error"},
-           {"a", "from,to,weight\n1,2,1,5\n2,3,2,5\n", "a:2: this line has 4 cells"},
-           {"a", "1 2 3 4\n2 3 4 5\n3 4 5\n", "a:3: this line has 3 cells"},
-           {"a", "# nothing\n", "without any agents"},
-           {"a", std::string("PK\3\4\0", 5), "a:1: this is not a text file"},
-           {"a.txt", "graph [\n node [ id 1 ]\n]\n", "a.txt:1: this looks like gml"},
-           {"a.txt", banner + "2 2 1\n1 2\n", "a.txt:1: this looks like matrix-market"},
-           {"a.gml", "1 2\n", "a.gml:1: expected a GML key"},
-           {"a.gml", "graph [\nnode [ id 1 ]\n", "a.gml:3: the file is cut off"},
-           {"a.gml", "graph [ node [ id 1 ]\nedge [ source 1 target 2 ] ]",
-            "a.gml:2: this edge names '2'"},
-           {"a.graphml", "<graphml><graph>\n<node id='a'/>\n<node id='a'/></graph></graphml>",
-            "a.graphml:3: the node 'a' is declared twice"},
-           {"a.gexf", "<gexf><graph>\n<nodes>", "a.gexf:2: the XML is cut off"},
-           {"a.mtx", banner + "2 2 9999999999999\n1 2\n",
-            "a.mtx:3: the file is cut off after 1 of"},
-           {"a.mtx", banner + "2 2 1\n1 3\n", "a.mtx:3: expected an agent's number from 1 to 2"},
-           {"a.mtx", banner + "2000000000 2000000000 1\n1 2\n",
-            "a.mtx:2: this declares more agents"},
-           {"a.net", "*Vertices 2000000000\n*Edges\n", "a.net:1: this declares more agents"},
-           {"a.net", "*Vertices 2\n1 a\n", "a.net:3: the file is cut off"},
-           {"a.graph", "500000 0\n", "a.graph:1: this line promises more agents"},
-           {"a.graph", "3 1\n2\n3\n\n", "a.graph:3: the neighbours of agent 2"},
-           {"a.dot", "graph {\n a -> b }", "a.dot:2: a graph has edges written --"},
-           {"a.dot", "graph " + std::string(1000, '{'), "nested over 100 deep"},
-           {"a.g6", "A_\nDQ\n", "a.g6:2: the line is cut off"},
-           {"a.g6", "A_\n", "network.index is 1", {.index = 1}},
-       }) {
-    EXPECT_THAT(refusal([&] { read(c.name, c.text, c.options); }), HasSubstr(c.expected));
-  }
+  expect_refused({
+      {"a", "1 2\r\n2 3\r4", "a:3: an edge needs a source and a target"},
+      {"a", "1 2\n2 3\n3 4 5 6\n", "a:3: this line has 4 cells"},
+      {"a", "from,to,weight\n1,2,1\n2,3,-1\n", "a:3: the weight '-1' is negative"},
+      {"a", "from,to,weight\n1,2,1\n2,3,\"1,234\"\n", "a:3: the weight '1,234' is not a plain"},
+      {"a", "from,to,weight\n1,2,1\n2,3,\n", "a:3: the weight is missing"},
+      {"a", "from,to,calls\n1,2,1\n", "have only 'calls'", {.weight_column = "cals"}},
+      {"a.csv", "from,to\na,b\n\"c,d\n", "a.csv:3: a quote is not closed"},
+      {"a", "a b\nb \xE9\n", "a:2: this is not UTF-8"},
+      {"a", "# Nodes: 3 Edges: 2\n1 2\n", "a:1: this line promises 2 edges"},
+      {"a.csv", "0,1,0\n1,0,1\n0,1,0\n", "a.csv:1: this looks like an adjacency matrix"},
+      {"a.csv", ",2\n2,3\n", "a.csv:1: an edge needs a source"},
+      {"a.csv", "1,2\n#N/A,3\n", "a.csv:2: '#N/A' is a spreadsheet's error"},
+      {"a", "from,to,weight\n1,2,1,5\n2,3,2,5\n", "a:2: this line has 4 cells"},
+      {"a", "1 2 3 4\n2 3 4 5\n3 4 5\n", "a:3: this line has 3 cells"},
+      {"a.tgf", "1 a\n2 b\n#\n1 2\n", ".tgf files cannot be read"},
+      {"a.sif", "a pp b\n", ".sif files cannot be read"},
+      {"a.lgl", "# a\nb 2\n", ".lgl files cannot be read"},
+      {"a.adjlist.gz", "1 2 3\n2 3\n", ".adjlist files cannot be read"},
+      {"a", "# nothing\n", "without any agents"},
+      {"a", std::string("PK\3\4\0", 5), "a:1: this is not a text file"},
+      {"a.txt", "graph [\n node [ id 1 ]\n]\n", "a.txt:1: this looks like gml"},
+      {"a.txt", banner + "2 2 1\n1 2\n", "a.txt:1: this looks like matrix-market"},
+      {"a.gml", "1 2\n", "a.gml:1: expected a GML key"},
+      {"a.gml", "graph [\nnode [ id 1 ]\n", "a.gml:3: the file is cut off"},
+      {"a.gml", "graph [ node [ id 1 ]\nedge [ source 1 target 2 ] ]",
+       "a.gml:2: this edge names '2'"},
+      {"a.graphml", "<graphml><graph>\n<node id='a'/>\n<node id='a'/></graph></graphml>",
+       "a.graphml:3: the node 'a' is declared twice"},
+      {"a.gexf", "<gexf><graph>\n<nodes>", "a.gexf:2: the XML is cut off"},
+      {"a.mtx", banner + "2 2 9999999999999\n1 2\n", "a.mtx:3: the file is cut off after 1 of"},
+      {"a.mtx", banner + "2 2 1\n1 3\n", "a.mtx:3: expected an agent's number from 1 to 2"},
+      {"a.mtx", banner + "2000000000 2000000000 1\n1 2\n", "a.mtx:2: this declares more agents"},
+      {"a.net", "*Vertices 2000000000\n*Edges\n", "a.net:1: this declares more agents"},
+      {"a.net", "*Vertices 2\n1 a\n", "a.net:3: the file is cut off"},
+      {"a.graph", "500000 0\n", "a.graph:1: this line promises more agents"},
+      {"a.graph", "3 1\n2\n3\n\n", "a.graph:3: the neighbours of agent 2"},
+      {"a.dot", "graph {\n a -> b }", "a.dot:2: a graph has edges written --"},
+      {"a.dot", "graph " + std::string(1000, '{'), "nested over 100 deep"},
+      {"a.g6", "A_\nDQ\n", "a.g6:2: the line is cut off"},
+      {"a.g6", "A_\n", "network.index is 1", {.index = 1}},
+  });
 }
 
 TEST(AgentTables, FindTheirHeaderAndNames) {
@@ -202,6 +258,8 @@ TEST(AgentTables, FindTheirHeaderAndNames) {
            "who,alpha\nAnn,0.5\n\"Bo, Jr\",2\n",
            "Priors\r\r;alpha;Name\r0;2;Bo, Jr\r;;\r1;0,5;Ann",
            "\"\",\"who\",\"alpha\"\n\"1\",\"Ann\",0.5\n\"2\",\"Bo, Jr\",2\n",
+           "name,alpha\n7,Ann,0.5\n3,\"Bo, Jr\",2\n",
+           "who\talpha\n2\tAnn\t0.5\n5\tBo, Jr\t2\n",
            "\"alpha\"\n\"Ann\" 0.5\n\"Bo, Jr\" 2\n",
        }) {
     const AgentTable columns = table(text);
@@ -220,6 +278,40 @@ TEST(AgentTables, FindTheirHeaderAndNames) {
   EXPECT_THAT(
       refusal([&] { table("name,alpha\nAnn,-1\n")[0].number(0, Range::positive(), names); }),
       HasSubstr("t.csv:2: alpha of agent 'Ann' must be"));
+}
+
+TEST(AgentTables, TellIntegerNamesFromRowNumbers) {
+  const auto alphas = [](const std::string& text, std::int64_t first = 0) {
+    const Names names(std::vector<std::int64_t>{first, first + 1, first + 2});
+    std::string cells;
+    const std::string error = refusal([&] {
+      for (const AgentColumn& column : read_agent_table(InputFile("t.csv", text), names)) {
+        if (column.name == "alpha") cells = fmt::to_string(fmt::join(column.cells, " "));
+      }
+    });
+    return cells.empty() ? error : cells;
+  };
+  for (const char* text : {
+           ",person,alpha\n0,2,30\n1,0,10\n2,1,20\n",
+           ",alpha,agent_id\n0,30,2\n1,10,0\n2,20,1\n",
+           "index,who,alpha\n0,2,30\n1,0,10\n2,1,20\n",
+           ",Unnamed: 0,alpha,ID\n0,0,30,2\n1,1,10,0\n2,2,20,1\n",
+           "\"\",\"key\",\"alpha\"\n\"1\",2,30\n\"2\",0,10\n\"3\",1,20\n",
+           "id alpha\n4 2 30\n7 0 10\n9 1 20\n",
+           ",alpha,beta\n2,30,1\n0,10,1\n1,20,1\n",
+           ",key,alpha\n0,0,10\n1,1,20\n2,2,30\n",
+           "key,alpha,rank\n2,30,0\n0,10,2\n1,20,1\n",
+           ",name,alpha\n2,Cy,30\n0,Ann,10\n1,Bo,20\n",
+       }) {
+    EXPECT_EQ(alphas(text), "10 20 30") << text;
+  }
+  EXPECT_EQ(alphas(",key,alpha\n0,13,30\n1,11,10\n2,12,20\n", 11), "10 20 30");
+  EXPECT_THAT(alphas(",key,alpha\n0,2,30\n1,0,10\n2,1,20\n"), HasSubstr("columns 1 and 2 could"));
+  EXPECT_THAT(alphas(",key,alpha\n0,2,30\n1,0,10\n2,9,20\n"), HasSubstr("columns 1 and 2 could"));
+  EXPECT_THAT(alphas("id,agent,alpha\n0,2,30\n1,0,10\n2,1,20\n"),
+              HasSubstr("columns 1 and 2 could"));
+  EXPECT_THAT(alphas(",id,alpha\n0,7,30\n1,8,10\n2,9,20\n"), HasSubstr("no agent '7'"));
+  EXPECT_THAT(alphas("id,alpha\n0,1,5\n1,2,5\n"), HasSubstr("this row has 3 cells"));
 }
 
 }  // namespace

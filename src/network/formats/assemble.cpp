@@ -25,8 +25,10 @@ void turn_round(std::vector<Edge>& edges) {
 
 // In a directed network, an edge that has no direction becomes two.
 void add_opposite_edges(Listing& listing) {
-  if (listing.direction == Direction::symmetric) listing.mutual.assign(listing.edges.size(), true);
-  if (listing.direction == Direction::undirected) return;
+  if (listing.direction == Direction::undirected) {
+    listing.mutual.assign(listing.edges.size(), true);
+    listing.remarks.emplace_back("each undirected edge read as two arrows");
+  }
   for (std::size_t e = 0; e < listing.mutual.size(); ++e) {
     const Edge edge = listing.edges[e];
     if (!listing.mutual[e] || edge.source == edge.target) continue;
@@ -93,6 +95,54 @@ void refuse_textbook_matrix(EdgeList list, const FileOptions& options, const Ran
                    "information does flow from row to column, set network.reverse = false");
 }
 
+// Whether some pair of agents is listed in both orders, and whether one is with different weights.
+std::pair<bool, bool> find_two_way_pairs(const Listing& list) {
+  const Ranks& ranks = list.readers;
+  EdgeList arcs{list.agents, true, list.edges, list.weights};
+  const Rows in = build_share(arcs, true, ranks);
+  turn_round(arcs.edges);
+  const Rows out = build_share(std::move(arcs), true, ranks);
+  bool any = false;
+  bool unequal = false;
+  for (std::size_t r = 0; r + 1 < in.starts.size(); ++r) {
+    std::uint64_t o = out.starts[r];
+    for (std::uint64_t i = in.starts[r]; i < in.starts[r + 1]; ++i) {
+      while (o < out.starts[r + 1] && out.sources[o] < in.sources[i]) ++o;
+      if (o == out.starts[r + 1] || out.sources[o] != in.sources[i]) continue;
+      any = true;
+      unequal = unequal || out.weights[o] != in.weights[i];
+    }
+  }
+  return {ranks.any(any), ranks.any(unequal)};
+}
+
+// Whether the weights out of each agent, or into each, add up to 1.
+bool has_shares(const Listing& list) {
+  const Ranks& ranks = list.readers;
+  // Most lists fail this, which spares building their rows.
+  const double total = std::reduce(list.weights.begin(), list.weights.end());
+  if (ranks.any(total > 2.0 * list.agents)) return false;
+  EdgeList arcs{list.agents, true, list.edges, list.weights};
+  if (sums_to_one(arcs, ranks)) return true;
+  turn_round(arcs.edges);
+  return sums_to_one(std::move(arcs), ranks);
+}
+
+// Taking a matrix of trust for undirected would add each weight to its opposite.
+void refuse_unstated_arrows(const Listing& list, const FileOptions& options) {
+  const bool shares = has_shares(list);
+  if (!shares && !options.keep_loops) return;
+  const auto [two_way, unequal] = find_two_way_pairs(list);
+  const auto is_loop = [](const Edge& edge) { return edge.source == edge.target; };
+  const bool loops = list.readers.any(std::ranges::any_of(list.edges, is_loop));
+  if (!(options.keep_loops ? two_way || (shares && loops) : unequal)) return;
+  throw InputError(options.path.string() +
+                   ": these weights look like a matrix of who listens to whom, but the file does "
+                   "not say that it is directed. Set network.directed = true, with network.reverse "
+                   "= true if the source listens to the target; or set network.directed = false to "
+                   "add the weights of the two directions");
+}
+
 // Returns whether weights are left.
 bool drop_equal_weights(Rows& rows, const Ranks& ranks) {
   double least = infinity;
@@ -134,7 +184,10 @@ class Assembly {
       : listing_(listing),
         options_(options),
         ranks_(listing.readers),
-        directed_(options.directed.value_or(listing.direction == Direction::directed)),
+        assumed_(!options.directed && listing.direction == Direction::unstated),
+        // Whoever asks to reverse the arrows takes the edges for arrows.
+        directed_(assumed_ ? options.reverse == true
+                           : options.directed.value_or(listing.direction == Direction::directed)),
         weighted_(ranks_.any(!listing.weights.empty())) {}
 
   NetworkFile run(bool in_parts) {
@@ -167,6 +220,7 @@ class Assembly {
       remark(ranks_.sum(remove_edges(listing_, is_zero)), "edge", "of weight 0 dropped");
     }
     if (options_.largest_component) keep_largest_component(listing_);
+    if (assumed_ && !directed_ && weighted_) refuse_unstated_arrows(listing_, options_);
     const auto is_loop = [](const Edge& edge) { return edge.source == edge.target; };
     const std::uint64_t loops = std::ranges::count_if(listing_.edges, is_loop);
     listed_ = ranks_.sum(listing_.edges.size() - loops);
@@ -194,11 +248,10 @@ class Assembly {
   }
 
   std::string note(std::uint64_t edges) const {
-    const bool assumed = !options_.directed && listing_.direction == Direction::unstated;
     std::string note =
         fmt::format("{}: {} and {}, {}directed{}, {}weighted", options_.path.string(),
                     counted(listing_.agents, "agent"), counted(edges, "edge"),
-                    directed_ ? "" : "un", assumed ? " (assumed)" : "", weighted_ ? "" : "un");
+                    directed_ ? "" : "un", assumed_ ? " (assumed)" : "", weighted_ ? "" : "un");
     for (const std::string& remark : listing_.remarks) note += "; " + remark;
     return listing_.unused.empty() ? note : note + "; not used: " + list_names(listing_.unused);
   }
@@ -206,6 +259,7 @@ class Assembly {
   Listing& listing_;
   const FileOptions& options_;
   Ranks ranks_;
+  bool assumed_;  // neither the file nor network.directed states the direction
   bool directed_;
   bool weighted_;
   std::uint64_t listed_ = 0;  // edges before repeats are merged, without loops

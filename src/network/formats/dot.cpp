@@ -22,7 +22,7 @@ class DotReader {
     read_body({});
     tokens_.take_sign(";");
     if (!tokens_.at_end()) tokens_.fail_expecting("the end of the file after one graph");
-    return std::move(draft_).finish(stated_direction(directed_));
+    return std::move(draft_).finish(directed_, {draft_.are_ids_positions("") ? "name" : ""});
   }
 
  private:

@@ -136,7 +136,14 @@ void Draft::add_entry(Agent source, Agent target, bool directed, std::string_vie
   if (parse_number(value) != 0.0) weigh_edge(add_edge(source, target, directed), value);
 }
 
-Listing Draft::finish(Direction direction, std::string_view label) && {
+bool Draft::are_ids_positions(std::string_view prefix) const {
+  std::int64_t position = 0;
+  return std::ranges::all_of(ids_.ids(), [&](std::string_view id) {
+    return take(id, prefix) && parse_integer(id) == position++;
+  });
+}
+
+Listing Draft::finish(bool directed, std::initializer_list<std::string_view> labels) && {
   for (Agent a = 0; a < undeclared_.size(); ++a) {
     if (undeclared_[a] == nullptr) continue;
     file_.fail(undeclared_[a],
@@ -146,15 +153,13 @@ Listing Draft::finish(Direction direction, std::string_view label) && {
   if (!options_.weight_column.empty() && listing_.weights.empty() && edges() > 0) {
     refuse_weight_name(file_, options_, listing_.unused);
   }
-  const bool overridden = direction == Direction::directed && !listing_.mutual.empty();
-  listing_.direction = any_directed_ ? Direction::directed
-                       : overridden  ? Direction::undirected
-                                     : direction;
+  listing_.direction = stated_direction(any_directed_ || (directed && listing_.mutual.empty()));
 
   complete_columns();
   std::vector<Agent> numbers;
+  const auto names = [&](std::string_view label) { return name_by_attribute(label, numbers); };
   const std::string_view wanted = options_.name_attribute;
-  if (!name_by_attribute(wanted.empty() ? label : wanted, numbers)) name_by_ids(numbers);
+  if (!(wanted.empty() ? std::ranges::any_of(labels, names) : names(wanted))) name_by_ids(numbers);
   if (!numbers.empty()) renumber(numbers);
   return std::move(listing_);
 }
@@ -195,7 +200,8 @@ bool Draft::name_by_attribute(std::string_view attribute, std::vector<Agent>& nu
                                        ? "some have none"
                                        : excerpt(column->cells[*unfit]) + " occurs twice"));
     }
-    remarks().emplace_back("agents named by id, as some labels are missing or repeated");
+    remarks().push_back(
+        fmt::format("agents not named by {}, as some are missing or repeated", column->name));
     return false;
   }
   listing_.names = order_names(column->cells, numbers);

@@ -10,8 +10,6 @@ namespace credence {
 /// the file's text the thing stands.
 class Draft {
  public:
-  using Direction = Listing::Direction;
-
   Draft(const InputFile& file, const FileOptions& options);
 
   Agent agents() const { return listing_.agents; }
@@ -49,9 +47,12 @@ class Draft {
   /// it asks for far more than its size explains.
   void spend(double bytes, const char* place);
 
-  /// `direction` is that of the whole, which edges may have overridden. The `label` attribute names
-  /// the agents if it tells them apart, for formats whose ids can only be numbers.
-  Listing finish(Direction direction, std::string_view label = "") &&;
+  /// Whether the ids are `prefix` and 0, 1, 2, ..., as igraph makes them up.
+  bool are_ids_positions(std::string_view prefix) const;
+
+  /// `directed` is said of the whole, and edges may have overridden it. Where ids are mere numbers,
+  /// the first of the attributes `labels` that tells the agents apart names them.
+  Listing finish(bool directed, std::initializer_list<std::string_view> labels = {}) &&;
 
  private:
   void complete_columns();

@@ -55,16 +55,31 @@ bool is_letter_pair(const Record& row, Records below) {
          std::ranges::none_of(below, has_letter);
 }
 
+// Whether it is pandas' 0,1 above names, where it cannot be an edge.
+bool is_counting_above_names(const Record& row, Records below) {
+  const auto is_apart = [](const Record& other) {
+    return !has_integer_ends(other) && !is_one_of(other.cell(0), {"0", "1"}) &&
+           !is_one_of(other.cell(1), {"0", "1"});
+  };
+  return is_counting(row.cells) && !below.empty() && std::ranges::all_of(below, is_apart);
+}
+
 bool looks_like_header(const Record& row, Records below) {
-  const bool indexed = row.cell(0).empty() && row.cells.size() > 2 &&
+  // Two letters, as in "no" or "X", could well be a name.
+  const bool indexed = row.cells.size() > 2 &&
+                       (row.cell(0).empty() || is_one_of(row.cell(0), {"id"}) ||
+                        (row.cell(0).size() > 2 && suggests_edge_ids(row.cell(0)))) &&
                        (!parse_number(row.cell(1)) || (row.cell(1) == "0" && row.cell(2) == "1"));
-  if (indexed || is_numbered_pair(row, below) || is_letter_pair(row, below)) return true;
+  if (indexed || is_counting_above_names(row, below) || is_numbered_pair(row, below) ||
+      is_letter_pair(row, below))
+    return true;
   const auto is_number = [](std::string_view cell) {
     return parse_number(cell) || parse_number(cell, true);
   };
   if (std::ranges::any_of(row.cells, is_number)) return false;
-  for (std::size_t column = 2; column < row.cells.size(); ++column) {
-    if (is_one_of(row.cells[column], {"weight"})) return true;
+  // One number where an end should be may just be a name.
+  for (std::size_t column = below.size() > 1 ? 0 : 2; column < row.cells.size(); ++column) {
+    if (column > 1 && is_one_of(row.cells[column], {"weight"})) return true;
     const auto has_number = [&](const Record& other) { return is_number(other.cell(column)); };
     if (!is_missing(row.cells[column]) && !below.empty() &&
         std::ranges::all_of(below, has_number)) {
@@ -93,7 +108,28 @@ std::optional<Heading> above_integers(Records rows, std::size_t width) {
                                                           : std::nullopt;
 }
 
+// Whether the row is a header that leaves out one column, as R does that of its row names.
+bool is_short_header(const Record& row, Records below, bool stated, char separator) {
+  if (row.cells.size() < 2 || !is_one_short(row, below)) return false;
+  if (!is_words(row) && !is_counting(row.cells)) return false;
+  const auto is_number = [](std::string_view cell) { return parse_number(cell).has_value(); };
+  if (stated && std::ranges::any_of(below[0].cells, is_number)) return true;
+  const FirstColumn first = first_column(row, below, separator);
+  return first == FirstColumn::row_names || (first == FirstColumn::unclear && is_words(row));
+}
+
 }  // namespace
+
+bool is_counting(std::span<const std::string_view> cells, std::int64_t from) {
+  return cells.size() > 1 && std::ranges::all_of(cells, [&](std::string_view cell) {
+           return parse_integer(cell) == from++;
+         });
+}
+
+bool suggests_edge_ids(std::string_view heading) {
+  return suggests_row_numbers(heading) || is_one_of(heading, {"id"}) ||
+         is_one_of(role_of(heading), {"edge", "link", "tie"});
+}
 
 std::optional<std::pair<std::size_t, std::size_t>> named_ends(
     std::span<const std::string_view> cells) {
@@ -127,12 +163,15 @@ Heading find_heading(Records rows, std::optional<bool> stated, char separator) {
     only_titles = only_titles && (rows[i].cells.size() != width || separator != blanks) &&
                   (rows[i].cells.size() < width || i < 2 || separator == blanks);
   }
+  const auto is_wide = [&](const Record& row) { return row.cells.size() >= width; };
+  const std::size_t first = std::ranges::find_if(rows, is_wide) - rows.begin();
+  if (first > 0 &&
+      is_short_header(rows[first - 1], rows.subspan(first), stated.has_value(), separator))
+    return {first, true};
   if (const auto heading = above_integers(rows, width);
       heading && (!stated || heading->has_header)) {
     return *heading;
   }
-  const auto is_wide = [&](const Record& row) { return row.cells.size() >= width; };
-  const std::size_t first = std::ranges::find_if(rows, is_wide) - rows.begin();
   if (stated || looks_like_header(rows[first], rows.subspan(first + 1))) return {first + 1, true};
   const auto is_title = [&](const Record& row) {
     return separator != blanks && row.cells.size() == 1 && !parse_number(row.cells[0]);

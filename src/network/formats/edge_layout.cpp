@@ -66,24 +66,52 @@ bool has_header_above_integers(Records rows) {
          std::ranges::all_of(rows.subspan(1), has_integer_ends);
 }
 
-void find_columns(Records rows, EdgeLayout& layout) {
-  const std::vector<std::string_view> header(layout.header.begin(), layout.header.end());
-  std::vector<std::size_t> others;
-  for (std::size_t c = 0; c < header.size(); ++c) {
+void find_type(Records rows, EdgeLayout& layout) {
+  for (std::size_t c = 0; c < layout.header.size(); ++c) {
     const auto has_type = [c](const Record& row) {
       return is_one_of(row.cell(c), {"directed", "undirected"});
     };
-    if (is_one_of(header[c], {"type"}) && std::ranges::any_of(rows, has_type)) layout.type = c;
-    if (!is_index_name(header[c]) && !is_one_of(header[c], {"weight", "type"})) others.push_back(c);
+    if (is_one_of(layout.header[c], {"type"}) && std::ranges::any_of(rows, has_type))
+      layout.type = c;
   }
-  if (others.size() > 2 && is_one_of(header[others[0]], {"id", "index"}))
-    others.erase(others.begin());
-  if (const auto ends = named_ends(header)) {
-    std::tie(layout.source, layout.target) = *ends;
-  } else if (others.size() >= 2) {
-    layout.source = others[0];
-    layout.target = others[1];
+}
+
+// Column numbers in the keys settle what the rows leave open.
+bool has_row_names(const Record& header, Records rows, const InputFile& file,
+                   const FileOptions& options, char separator) {
+  const auto source = parse_integer(options.source_column);
+  const auto target = parse_integer(options.target_column);
+  if (source == 1 || target == 1) return false;
+  const FirstColumn first = first_column(header, rows, separator);
+  if (first != FirstColumn::unclear || (source && target)) return first != FirstColumn::headed;
+  file.fail(
+      rows[0].place,
+      fmt::format("this line has {} cells and the header {}, so the first may be a row's number: "
+                  "give every column a heading, or set network.source and network.target to "
+                  "the numbers of their columns",
+                  header.cells.size() + 1, header.cells.size()));
+}
+
+// 0,1 is a common first edge, and also the header of pandas.
+void doubt_first_row(Records rows, const InputFile& file, EdgeLayout& layout) {
+  if (layout.separator == blanks || rows.size() < 2 || !is_counting(rows[0].cells)) return;
+  for (std::size_t c = 0; c < rows[0].cells.size(); ++c) {
+    const auto is_whole = [c](const Record& row) {
+      return parse_integer(row.cell(c)) || row.cell(c).empty();
+    };
+    if (std::ranges::any_of(rows.subspan(1), is_whole)) continue;
+    file.fail(rows[0].place,
+              "this line could be an edge, or pandas' numbers for the columns: set "
+              "network.header = false or true");
   }
+  layout.remarks.push_back(
+      fmt::format("line {} read as an edge (network.header = true if pandas put it there)",
+                  file.line_of(rows[0].place)));
+}
+
+bool has_heading(const Record& row, std::string_view name) {
+  return std::ranges::any_of(row.cells,
+                             [&](std::string_view cell) { return is_one_of(cell, {name}); });
 }
 
 // The keys of NetworkX's dictionaries; null if the rows have none.
@@ -127,25 +155,31 @@ void find_weights(Records rows, const InputFile& file, const FileOptions& option
   }
 }
 
-// A square of numbers would otherwise pass for edges between the agents 0 and 1.
-void refuse_matrix(Records rows, const InputFile& file, const EdgeLayout& layout) {
-  const std::size_t labels = !layout.header.empty() && layout.header[0].empty() ? 1 : 0;
-  const std::size_t size = layout.width - labels;
-  if (size < 3 || (rows.size() != size && (size < 100 || rows.size() > size))) return;
-  bool shares = true;
-  bool hollow = true;
-  for (std::size_t r = 0; r < rows.size(); ++r) {
-    for (std::size_t c = 0; c < size; ++c) {
-      const auto value = parse_number(rows[r].cell(labels + c));
-      if (!value) return;
-      shares = shares && *value >= 0 && *value <= 1;
-      hollow = hollow && (r != c || *value == 0);
-    }
+// Passes over the title and the header, which is left in `header`, and returns the rows below.
+Records read_heading(Records records, const InputFile& file, const FileOptions& options,
+                     EdgeLayout& layout, Record& header) {
+  std::string_view comment = read_comments(file.text(), layout);
+  const bool by_name = !options.source_column.empty() && !parse_integer(options.source_column);
+  const bool commented =
+      options.header != false && take_record(comment, layout.separator, header) &&
+      header.cells.size() == usual_width(records) &&
+      (by_name ? has_heading(header, options.source_column) : named_ends(header.cells).has_value());
+  // Below a header in a comment, a row of names is an edge, whatever the names are.
+  const bool headless =
+      layout.konect || (commented && !options.header && !has_header_above_integers(records));
+  const auto stated = by_name ? options.header.value_or(true) : options.header;
+  const Heading heading = headless ? Heading() : find_heading(records, stated, layout.separator);
+  if (heading.skipped > 0) {
+    layout.body = {records[heading.skipped - 1].place, file.end()};
+    take_record(layout.body, layout.separator, header);
+    const std::size_t titles = heading.skipped - (heading.has_header ? 1 : 0);
+    if (titles > 0) layout.remarks.push_back(counted(titles, "title line") + " skipped");
+  } else if (commented) {
+    layout.body = {comment.data(), file.end()};
   }
-  if (!shares && !hollow && size < 10) return;
-  file.fail(rows[0].place,
-            "this looks like an adjacency matrix: save it as Matrix Market or with one edge a line "
-            "(or set network.header = true or false if it is an edge list)");
+  if (heading.has_header) layout.header_row.assign(header.cells.begin(), header.cells.end());
+  if (!heading.has_header && (heading.skipped > 0 || !commented)) header.cells.clear();
+  return records.subspan(heading.skipped);
 }
 
 }  // namespace
@@ -181,54 +215,35 @@ bool take_entry(std::string_view& dictionary, std::string_view& key, std::string
 EdgeLayout find_layout(const InputFile& file, const FileOptions& options) {
   Sample sample = sample_records(file);
   EdgeLayout layout{.separator = sample.separator, .body = file.text()};
-  std::string_view comment = read_comments(file.text(), layout);
   if (!std::ranges::all_of(sample.records, &Record::is_marked)) {
     std::erase_if(sample.records, std::mem_fn(&Record::is_marked));
   }
   Record header;
-  const bool commented =
-      options.header != false && take_record(comment, layout.separator, header) &&
-      header.cells.size() == usual_width(sample.records) && named_ends(header.cells);
-  // Below a header in a comment, a row of names is an edge, whatever the names are.
-  const bool headless =
-      layout.konect || (commented && !options.header && !has_header_above_integers(sample.records));
-  const Heading heading =
-      headless ? Heading() : find_heading(sample.records, options.header, sample.separator);
-  const Records rows = Records(sample.records).subspan(heading.skipped);
-  layout.width = std::max<std::size_t>(usual_width(rows), 2);
-
-  if (heading.skipped > 0) {
-    layout.body = {sample.records[heading.skipped - 1].place, file.end()};
-    take_record(layout.body, layout.separator, header);
-    if (!heading.has_header) header.cells.clear();
-    const std::size_t titles = heading.skipped - (heading.has_header ? 1 : 0);
-    if (titles > 0) layout.remarks.push_back(counted(titles, "title line") + " skipped");
-  } else if (commented) {
-    layout.body = {comment.data(), file.end()};
-  } else {
-    header.cells.clear();
-  }
-
-  if (heading.has_header && lacks_index_name(header, rows, layout.separator))
+  const Records rows = read_heading(sample.records, file, options, layout, header);
+  const bool has_header = !layout.header_row.empty();
+  const bool guessed = !layout.konect && !named_ends(header.cells);
+  if (guessed && options.source_column.empty()) refuse_matrix(sample.records, file);
+  if (has_header && has_row_names(header, rows, file, options, layout.separator)) {
     layout.header.emplace_back();
+    layout.remarks.emplace_back("column 1 taken for row names");
+  }
   layout.header.insert(layout.header.end(), header.cells.begin(), header.cells.end());
-  layout.width = std::max(layout.width, layout.header.size());
-  if (heading.has_header) layout.header_row.assign(header.cells.begin(), header.cells.end());
-  find_columns(rows, layout);
+  layout.width = std::max({usual_width(rows), layout.header.size(), std::size_t{2}});
+  find_type(rows, layout);
+  find_ends(rows, file, options, layout);
   find_weights(rows, file, options, layout);
   // Cells beyond the header may be the rest of a weight with a decimal comma.
   if (layout.weight && layout.weight < layout.header.size() && layout.separator == ',')
     layout.width = layout.header.size();
   layout.decimal_comma =
       layout.weight && shows_decimal_comma(rows, *layout.weight, layout.separator);
-  if (!options.header && !layout.konect && !named_ends(header.cells)) {
-    refuse_matrix(rows, file, layout);
-    if (heading.has_header) {
-      layout.remarks.push_back(
-          fmt::format("line {} taken for a header", file.line_of(header.place)));
-    } else if (!rows.empty() && !integer_name(rows[0].cell(0))) {
-      layout.remarks.emplace_back("no header assumed");
-    }
+  if (options.header || !guessed) return layout;
+  if (has_header) {
+    layout.remarks.push_back(fmt::format("line {} taken for a header", file.line_of(header.place)));
+  } else if (!rows.empty() && !integer_name(rows[0].cell(layout.source))) {
+    layout.remarks.emplace_back("no header assumed");
+  } else {
+    doubt_first_row(rows, file, layout);
   }
   return layout;
 }

@@ -38,6 +38,23 @@ inline bool has_integer_ends(const Record& row) {
   return integer_name(row.cell(0)) && integer_name(row.cell(1));
 }
 
+/// Whether the cells are 0, 1, 2, ..., as pandas heads columns that have no names.
+bool is_counting(std::span<const std::string_view> cells, std::int64_t from = 0);
+
+/// Whether a first column with this heading may well tell the edges apart, and be no end of them.
+bool suggests_edge_ids(std::string_view heading);
+
+/// What stands first in the rows below a header that may be one cell short.
+enum class FirstColumn { headed, row_names, unclear };
+FirstColumn first_column(const Record& header, std::span<const Record> rows, char separator);
+
+/// Sets the columns of the source and the target, or refuses rows that leave them in doubt.
+void find_ends(std::span<const Record> rows, const InputFile& file, const FileOptions& options,
+               EdgeLayout& layout);
+
+/// Refuses the first records of a file if they are those of an adjacency matrix.
+void refuse_matrix(std::span<const Record> records, const InputFile& file);
+
 struct Heading {
   std::size_t skipped = 0;  // rows of title and header
   bool has_header = false;  // whether the last of them is one

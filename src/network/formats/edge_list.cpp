@@ -10,6 +10,7 @@
 #include <exception>
 
 #include "core/scan.hpp"
+#include "core/table.hpp"
 #include "core/text.hpp"
 #include "network/formats/edge_layout.hpp"
 #include "network/formats/numbering.hpp"
@@ -155,10 +156,18 @@ class EdgeScanner {
     }
   }
 
+  void refuse_lost_names(const Record& row) const {
+    for (const std::size_t column : {layout_.source, layout_.target}) {
+      const auto problem = lost_name(row.cells[column]);
+      if (problem && !row.is_quoted(column)) file_.fail(row.place, *problem);
+    }
+  }
+
   // A comment, or the header again where files were joined. Among names, "#a #b" is an edge.
   bool is_passed_over(const Record& row) const {
     if (!row.is_marked())
-      return !row.bad_quotes && std::ranges::equal(row.cells, layout_.header_row);
+      return !row.bad_quotes && std::ranges::equal(row.cells, layout_.header_row) &&
+             !has_integer_ends(row);
     const bool in_table = layout_.separator != blanks && !layout_.header_row.empty();
     return !(named_ || (in_table && row.cells.size() == layout_.width)) || layout_.konect ||
            row.bad_quotes ||
@@ -167,6 +176,7 @@ class EdgeScanner {
 
   bool read_row(const Record& row) {
     check_shape(row);
+    refuse_lost_names(row);
     const std::size_t edge = pairs_.size();
     if (!add_ends(row.cells[layout_.source], row.cells[layout_.target], row.place)) return false;
     if (row.is_marked()) ++marked_rows_;

@@ -78,7 +78,7 @@ Listing read_gexf(const InputFile& file, const FileOptions& options) {
     if (local_name(element) == "edge") read_edge(element);
     return false;
   });
-  return std::move(draft).finish(stated_direction(directed));
+  return std::move(draft).finish(directed);
 }
 
 }  // namespace credence

@@ -73,7 +73,7 @@ class GmlReader {
       }
     }
     if (!found) file_.fail(file_.text().data(), "this is not GML, which has a list graph [ ... ]");
-    return std::move(draft_).finish(stated_direction(directed_), "label");
+    return std::move(draft_).finish(directed_, {"label", "name"});
   }
 
  private:
@@ -181,7 +181,7 @@ class GmlReader {
   std::string_view rest_;
   Draft draft_;
   std::vector<Field> fields_;
-  std::optional<bool> directed_;
+  bool directed_ = false;
 };
 
 }  // namespace

@@ -101,8 +101,7 @@ Listing read_graph6(const InputFile& file, const FileOptions& options) {
   if (!chosen || chosen->agents == 0) return Listing();
   draft.number_agents(chosen->agents, 0, chosen->place);
   (chosen->sparse ? read_sparse : read_matrix)(*chosen, draft);
-  using Direction = Listing::Direction;
-  return std::move(draft).finish(chosen->directed ? Direction::directed : Direction::symmetric);
+  return std::move(draft).finish(chosen->directed);
 }
 
 }  // namespace credence

@@ -17,9 +17,9 @@ class GraphmlReader {
     const auto graphs = children(xml_.root(), "graph");
     if (graphs.empty()) xml_.fail(xml_.root(), "the document has no <graph>");
     const auto graph = graphs[choose_graph(graphs.size(), options_, draft_.remarks())];
-    const auto directed = xml_.directed(graph, "edgedefault");
-    read_graphs(graph, directed.value_or(false));
-    return std::move(draft_).finish(stated_direction(directed));
+    const bool directed = xml_.directed(graph, "edgedefault").value_or(false);
+    read_graphs(graph, directed);
+    return std::move(draft_).finish(directed, {draft_.are_ids_positions("n") ? "name" : ""});
   }
 
  private:

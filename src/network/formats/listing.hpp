@@ -10,8 +10,7 @@ struct Listing {
   enum class Direction {
     unstated,
     undirected,
-    symmetric,  // undirected, and the order of an edge's ends is the format's, not the user's
-    directed,   // but for the edges marked `mutual`
+    directed,  // but for the edges marked `mutual`
   };
 
   Agent agents = 0;
@@ -36,9 +35,8 @@ struct Listing {
   }
 };
 
-inline Listing::Direction stated_direction(std::optional<bool> directed) {
-  using Direction = Listing::Direction;
-  return !directed ? Direction::unstated : *directed ? Direction::directed : Direction::undirected;
+inline Listing::Direction stated_direction(bool directed) {
+  return directed ? Listing::Direction::directed : Listing::Direction::undirected;
 }
 
 /// Which of a file's `count` graphs network.index picks.

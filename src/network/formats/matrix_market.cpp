@@ -86,8 +86,7 @@ Listing read_matrix_market(const InputFile& file, const FileOptions& options) {
     file.fail(line.data(), fmt::format("there are more entries than the {} that line {} promises",
                                        entries, file.line_of(sizes.data())));
   }
-  using Direction = Listing::Direction;
-  return std::move(draft).finish(banner.symmetric ? Direction::symmetric : Direction::directed);
+  return std::move(draft).finish(!banner.symmetric);
 }
 
 }  // namespace credence

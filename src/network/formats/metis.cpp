@@ -115,7 +115,7 @@ Listing read_metis(const InputFile& file, const FileOptions& options) {
     file.fail(header.place, fmt::format("this line promises {} edges, but the file has {}",
                                         header.edges, draft.edges()));
   }
-  return std::move(draft).finish(Listing::Direction::symmetric);
+  return std::move(draft).finish(false);
 }
 
 }  // namespace credence

@@ -22,7 +22,7 @@ class PajekReader {
     while (!rest_.empty()) read_section(take_line(rest_));
     if (!has_edge_section_)
       file_.fail(file_.end(), "the file is cut off before any *Edges or *Arcs");
-    return std::move(draft_).finish(Listing::Direction::undirected, "label");
+    return std::move(draft_).finish(false, {"label"});
   }
 
  private:

@@ -9,6 +9,7 @@
 
 #include "core/records.hpp"
 #include "core/scan.hpp"
+#include "core/table.hpp"
 #include "core/text.hpp"
 
 namespace credence {
@@ -22,12 +23,12 @@ std::vector<std::string> spell_names(const Export& out, Spell spell) {
   return names;
 }
 
-// Whether a reader could take part of it for a separator, a quote or a comment.
+// Whether a reader could take it for a lost name, or part of it for a separator, quote or comment.
 bool is_awkward(std::string_view name, bool between_blanks) {
   return name.find_first_of(between_blanks ? ",;|\"\t\r\n " : ",;|\"\t\r\n") !=
              std::string_view::npos ||
          name.find_first_of("#%{(") == 0 || name.find("{'") != std::string_view::npos ||
-         trim(name) != name;
+         trim(name) != name || lost_name(name);
 }
 
 std::string in_quotes(std::string_view name) {
