@@ -209,6 +209,27 @@ def test_groups_select_by_name_degree_and_attribute(program):
     assert list(group == 1) == [side == "Mr. Hi" for _, side in sides]
 
 
+def test_a_column_needs_cells_only_for_the_agents_that_use_it(program):
+    program.write("name,a,own\n0,3,\n1,NA,9\n3,1,\n", "agents.csv")
+    settings = {
+        "steps": 0,
+        "network": {"kind": "path", "agents": 4},
+        "world.bias": 0.6,
+        "agents.file": "agents.csv",
+        "belief.alpha": {"column": "a"},
+    }
+    groups = {
+        "one": {"names": [1], "belief.alpha": {"column": "own"}},
+        "two": {"names": [2], "belief": {"mean": 0.2, "strength": 5}},
+    }
+    means = run(program, settings | {"groups": groups})["agents/0/mean"][0, 0]
+    assert means == pytest.approx([0.75, 0.9, 0.2, 0.5])
+    # The strength would come from the column, and chance could put anyone in the group.
+    for two in [{"names": [2], "belief.mean": 0.2}, {"count": 1, "belief.alpha": 2}]:
+        message = program.refuses(settings | {"groups": groups | {"two": two}})
+        assert "a of agent '2' must be" in message
+
+
 def test_random_groups_are_drawn_anew_from_those_not_taken(program):
     groups = {"a": {"share": 0.5}, "b": {"count": 4}, "c": {"names": [0]}}
     group = club(program, groups, replicates=400)["agents/0/group"]

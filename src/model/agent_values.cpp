@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/table.hpp"
 #include "core/text.hpp"
 #include "model/hypotheses.hpp"
 
@@ -71,10 +72,16 @@ AgentValue continuous(const Setting& table, const Range& range, const RandomKey&
   return value;
 }
 
-AgentValue from_column(const Setting& name, const Range& range, const Roster& roster) {
+AgentValue from_column(const Setting& name, const Range& range, const Roster& roster,
+                       const std::vector<bool>& users) {
   const AgentColumn& column = roster.column(name);
+  const auto is_read = [&](Agent a) { return users[a] || !is_missing(column.cells[a]); };
+  // An agent who needs no value and has none borrows one, which leaves the bounds as they are.
+  Agent lender = 0;
+  while (lender + 1 < roster.agents && !is_read(lender)) ++lender;
   auto values = std::make_shared<std::vector<double>>(roster.agents);
-  for (Agent a = 0; a < roster.agents; ++a) (*values)[a] = column.number(a, range, *roster.names);
+  for (Agent a = 0; a < roster.agents; ++a)
+    (*values)[a] = column.number(is_read(a) ? a : lender, range, *roster.names);
   std::vector<double> sorted = *values;
   std::ranges::sort(sorted);
   sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
@@ -118,6 +125,33 @@ const Setting* AgentValueReader::override_of(std::size_t group, const std::strin
   return group == 0 ? nullptr : settings_.find(prefix(group) + key);
 }
 
+// Whether the population's value of `key` has no bearing on the group.
+bool AgentValueReader::replaces(std::size_t group, const std::string& key) const {
+  const auto gives = [&](const std::string& own) {
+    return settings_.peek(prefix(group) + own) ? 1 : 0;
+  };
+  // A beta prior has two forms, and half of one takes its other half from all of the other.
+  const int counts = gives("belief.alpha") + gives("belief.beta");
+  const int moments = gives("belief.mean") + gives("belief.strength");
+  const int other_form = is_one_of(key, {"belief.alpha", "belief.beta"})      ? moments
+                         : is_one_of(key, {"belief.mean", "belief.strength"}) ? counts
+                                                                              : 0;
+  return other_form == 2 || (other_form == 0 && gives(key) == 1);
+}
+
+// By agent, whether the setting can apply to it. Whoever no group names may be drawn into one.
+std::vector<bool> AgentValueReader::possible_users(const Setting& setting,
+                                                   const std::string& key) const {
+  std::size_t owner = groups() - 1;
+  while (!setting.key.starts_with(prefix(owner))) --owner;
+  std::vector<bool> applies{owner == 0 || std::ranges::count(named_, owner) == 0};
+  for (std::size_t group = 1; group < groups(); ++group)
+    applies.push_back(owner == 0 ? !replaces(group, key) : group == owner);
+  std::vector<bool> users(roster_.agents, true);
+  for (std::size_t a = 0; a < named_.size(); ++a) users[a] = applies[named_[a]];
+  return users;
+}
+
 AgentValue AgentValueReader::parse(const Setting& setting, const std::string& key,
                                    const Range& range, std::size_t arm) const {
   if (!setting.is_table()) return AgentValue::constant(setting.number(range));
@@ -128,7 +162,8 @@ AgentValue AgentValueReader::parse(const Setting& setting, const std::string& ke
   }
   const RandomKey random(seed_, Purpose::agent_value, key, arm);
   if (const Setting* ends = setting.find("uniform")) return uniform(*ends, range, random);
-  if (const Setting* name = setting.find("column")) return from_column(*name, range, roster_);
+  if (const Setting* name = setting.find("column"))
+    return from_column(*name, range, roster_, possible_users(setting, key));
   if (setting.find("choice")) return choice(setting, range, random);
   return continuous(setting, range, random);
 }

@@ -23,10 +23,14 @@ std::vector<Agent> agents_named(const Setting& list, const Names& names);
 
 class AgentValueReader {
  public:
-  /// `groups` are the names of groups 1, 2, ...
+  /// `groups` are the names of groups 1, 2, ..., and `named` is `Groups::named()`.
   AgentValueReader(Settings& settings, std::uint64_t seed, const Roster& roster,
-                   std::vector<std::string> groups)
-      : settings_(settings), seed_(seed), roster_(roster), groups_(std::move(groups)) {}
+                   std::vector<std::string> groups, std::span<const std::uint8_t> named)
+      : settings_(settings),
+        seed_(seed),
+        roster_(roster),
+        groups_(std::move(groups)),
+        named_(named) {}
 
   /// With `rest`, which is group 0.
   std::size_t groups() const { return groups_.size() + 1; }
@@ -43,10 +47,14 @@ class AgentValueReader {
                             std::size_t arm = 0) const;
 
  private:
+  bool replaces(std::size_t group, const std::string& key) const;
+  std::vector<bool> possible_users(const Setting& setting, const std::string& key) const;
+
   Settings& settings_;
   std::uint64_t seed_;
   const Roster& roster_;
   std::vector<std::string> groups_;
+  std::span<const std::uint8_t> named_;
 };
 
 /// Each agent takes the value of its group.

@@ -17,6 +17,9 @@ class Groups {
   /// By group, `rest` included: whether it is part of the population's series and outcome.
   const std::vector<bool>& counted() const { return counted_; }
 
+  /// By agent, the group that takes it by name or column, or 0. Empty if no group does so.
+  const std::vector<std::uint8_t>& named() const { return named_; }
+
   /// The group of each agent that the network holds; empty without groups. Collective for a network
   /// in parts.
   std::vector<std::uint8_t> assign(const Network& network, std::uint32_t replicate,

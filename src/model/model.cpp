@@ -32,7 +32,7 @@ SelfWeight read_self_weight(Setup& setup) {
 
 Model::Model(Settings& settings, std::uint64_t seed, const Roster& roster)
     : seed(seed), names(*roster.names), groups(settings, seed, roster) {
-  AgentValueReader reader(settings, seed, roster, groups.names());
+  AgentValueReader reader(settings, seed, roster, groups.names(), groups.named());
   Setup setup(settings, seed, reader);
   setup.world = (world = make_world(setup)).get();
   setup.family = (family = make_family(setup)).get();
