@@ -350,10 +350,53 @@ def test_a_csv_file_gives_the_same_as_lists(program, text):
     assert infer(program, "--set", "data.file=goals.csv", data={"x": [1], "y": [2]}) == lists
 
 
+@pytest.mark.parametrize(
+    ("column", "settings", "mean"),
+    [
+        ("Flips", {"world": {}, "belief": {}}, (1 + 33) / (2 + 104)),
+        ("exposure", {"world": {"kind": "poisson"}, "belief": {"shape": 2, "rate": 1}}, 35 / 105),
+        (
+            "samples",
+            {"world": {"kind": "normal", "sd": 1}, "belief": {"mean": 0, "sd": 1}},
+            (30 * 100 + 3 * 4) / 105,
+        ),
+    ],
+)
+def test_rows_may_have_their_own_size(program, column, settings, mean):
+    program.write(f"name,observed,{column}\na,30,100\na,NA,NA\na,3,4\n", "sized.csv")
+    found = program.json("infer", program.write(settings | {"data": {"file": "sized.csv"}}))
+    assert found["data"]["a"]["exact"]["mean"] == pytest.approx(mean)
+
+
+def test_listed_hypotheses_use_the_size_of_each_row(program):
+    program.write("name,observed,flips\na,1,1\na,2,3\n", "sized.csv")
+    belief = {"family": "grid", "hypotheses": [0.25, 0.75]}
+    found = program.json("infer", program.write({"belief": belief, "data": {"file": "sized.csv"}}))
+    assert found["data"]["a"]["grid"]["credence"] == pytest.approx([0.1, 0.9])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,observed,flips\na,5,4\n", "2: observed must be a whole number from 0 to 4"),
+        ("name,observed,flips\na,0,0\n", "2: flips must be a whole number from 1"),
+        ("name,observed,flips\na,1,\n", "2: flips must be a number"),
+        ("name,observed,exposure\na,1,2\n", "1: there is a column 'exposure', but this world"),
+        ('name,observed\n"NA",1\nNA,2\n', "3: 'NA' stands for a missing name"),
+        ("name,observed\n1.23457E+11,1\n", "2: '1.23457E+11' is a long id"),
+    ],
+)
+def test_rows_that_would_be_misread_are_refused(program, text, message):
+    program.write(text, "bad.csv")
+    done = program("infer", program.write({"data": {"file": "bad.csv"}}), status=2)
+    assert f"bad.csv:{message}" in done.stderr
+
+
 def test_doubtful_rows_get_a_note(program):
-    program.write("name,observed\nBOS,3\nBOS,\nbos,1\n", "goals.csv")
+    program.write("name,observed,trials\nBOS,3\nBOS,\nbos,1\n", "goals.csv")
     notes = program("infer", program.write({"data": {"file": "goals.csv"}})).stderr
     assert "left out 1 row with no observed value, from line 3" in notes
+    assert "not used: 'trials'" in notes
     assert "BOS and bos are two data sets" in notes
 
 

@@ -1,5 +1,6 @@
 // The user's observations, from [data] or a CSV file. An impossible one is refused with its line.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <credence/errors.hpp>
@@ -34,20 +35,27 @@ class Collector {
     return found->second;
   }
 
-  /// Says what is wrong with the observation, if anything is.
-  std::optional<std::string> add(std::size_t index, double observed) {
+  /// Says what is wrong with the observation, if anything is. Without a size of its own it has
+  /// the world's.
+  std::optional<std::string> add(std::size_t index, double observed,
+                                 std::optional<double> own_size = {}) {
     const Experiment& experiment = problem_.experiment;
     const Likelihood& likelihood = experiment.likelihood;
+    const double size = own_size.value_or(experiment.size);
     const bool coin = experiment.is(Likelihood::Kind::coin);
     const Range range =
-        experiment.counts() ? Range::counts(0, coin ? experiment.size : 1e12) : Range{-1e30, 1e30};
+        experiment.counts() ? Range::counts(0, coin ? size : 1e12) : Range{-1e30, 1e30};
     if (!range.contains(observed)) {
       return fmt::format("must be {}{}, not {}", range.describe(),
-                         coin ? " (heads in world.flips)" : "", observed);
+                         !coin      ? ""
+                         : own_size ? " (heads in this row's flips)"
+                                    : " (heads in world.flips)",
+                         observed);
     }
     data_[index].observations.push_back(observed);
+    data_[index].sizes.push_back(size);
     const auto ruled_out = [&](double hypothesis) {
-      return Likelihood::log_likelihood(likelihood.evidence(observed, experiment.size),
+      return Likelihood::log_likelihood(likelihood.evidence(observed, size),
                                         likelihood.weights(hypothesis, 0)) == -infinity;
     };
     if (std::erase_if(survivors_[index], ruled_out) == 0 || !survivors_[index].empty()) return {};
@@ -75,22 +83,53 @@ class Collector {
   std::vector<std::vector<double>> survivors_;  // of the witnesses, for each data set
 };
 
-void read_file(const Setting& setting, Collector& collector, std::vector<std::string>& notes) {
+// A column that describes another experiment than the world's must not be passed over.
+void check_other_columns(const Table& table, Problem& problem) {
+  const Experiment& experiment = problem.experiment;
+  std::vector<std::string> unused;
+  for (const std::string& name : table.header) {
+    if (is_one_of(name, {"", "name", "observed", experiment.size_name()})) continue;
+    if (is_one_of(name, {"flips", "exposure", "samples"})) {
+      table.fail(table.header_line,
+                 fmt::format("there is a column {}, but this world has {}: change world.kind, or "
+                             "rename the column",
+                             excerpt(name), experiment.size_name()));
+    }
+    unused.push_back(excerpt(name));
+  }
+  if (unused.empty()) return;
+  problem.notes.push_back(fmt::format("{}: not used: {}", table.file, fmt::join(unused, ", ")));
+}
+
+std::optional<double> size_of(const Table& table, const Table::Row& row,
+                              const Experiment& experiment) {
+  const auto column = table.find(experiment.size_name());
+  if (!column) return std::nullopt;
+  const double size = table.number(row, *column);
+  if (experiment.size_range().contains(size)) return size;
+  table.fail(row.line, fmt::format("{} must be {}, not {}", experiment.size_name(),
+                                   experiment.size_range().describe(), size));
+}
+
+void read_file(const Setting& setting, Collector& collector, Problem& problem) {
   const Table table = read_table(setting.file(), {"name", "observed"});
   const std::size_t names = table.column("name"), values = table.column("observed");
+  check_other_columns(table, problem);
   std::vector<std::uint64_t> blank_lines;
   for (const Table::Row& row : table.rows) {
-    if (row.cell(names).empty()) table.fail(row.line, "name is empty; give every row its data set");
-    const std::size_t index = collector.index_of(std::string(row.cell(names)));
+    const std::size_t index = collector.index_of(table.name(row, names));
     if (is_missing(row.cell(values))) {
       blank_lines.push_back(row.line);
-    } else if (const auto fault = collector.add(index, table.number(row, values))) {
-      table.fail(row.line, "observed " + *fault);
+      continue;
     }
+    const auto size = size_of(table, row, problem.experiment);
+    if (const auto fault = collector.add(index, table.number(row, values), size))
+      table.fail(row.line, "observed " + *fault);
   }
   if (blank_lines.empty()) return;
-  notes.push_back(fmt::format("{}: left out {} with no observed value, from line {} on", table.file,
-                              counted(blank_lines.size(), "row"), blank_lines[0]));
+  problem.notes.push_back(fmt::format("{}: left out {} with no observed value, from line {} on",
+                                      table.file, counted(blank_lines.size(), "row"),
+                                      blank_lines[0]));
 }
 
 void note_similar_names(Problem& problem) {
@@ -137,7 +176,7 @@ void read_data(Settings& settings, Problem& problem) {
   const Setting* source = settings.one_of(rivals);
   Collector collector(problem);
   if (names_file(source)) {
-    read_file(*source, collector, problem.notes);
+    read_file(*source, collector, problem);
   } else {
     for (const Setting* key : keys) read_inline(settings.get(key->key), collector);
   }

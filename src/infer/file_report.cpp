@@ -40,14 +40,16 @@ Group draws_group(const Inference& inference) {
 }
 
 Group data_group(const Problem& problem) {
-  Values observed, owners;
+  Values observed, sizes, owners;
   for (std::size_t set = 0; set < problem.data.size(); ++set) {
     append(observed, problem.data[set].observations);
+    append(sizes, problem.data[set].sizes);
     owners.resize(observed.size(), double(set));
   }
   return {"observed_data",
           {{"observation", observed.size()}},
           {{"observed", "observations, by data set", {"observation"}, std::move(observed)},
+           {problem.experiment.size_name(), "size of each", {"observation"}, std::move(sizes)},
            {"data_set_index", "position in data_set", {"observation"}, std::move(owners), true}}};
 }
 

@@ -56,7 +56,7 @@ class Credences {
  public:
   explicit Credences(const Problem& problem) : problem_(problem) {}
 
-  void observe(double observed);
+  void observe(double observed, double size);
   /// In the order listed.
   std::vector<double> now() const;
 

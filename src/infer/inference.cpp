@@ -33,9 +33,10 @@ Fit describe(const Belief& belief, const Problem& problem) {
 }
 
 Fit fit_density(const Problem& problem, const Density& prior, const DataSet& data) {
-  const auto& [likelihood, size] = problem.experiment;
+  const Likelihood& likelihood = problem.experiment.likelihood;
   EvidenceSum sum;
-  for (const double observed : data.observations) sum.add(likelihood.evidence(observed, size));
+  for (std::size_t i = 0; i < data.observations.size(); ++i)
+    sum.add(likelihood.evidence(data.observations[i], data.sizes[i]));
   const Target target(Kernel::of(prior, likelihood, sum.total()));
   Fit fit = describe({fit_grid(target), Exact::update(prior, likelihood, sum.total())}, problem);
   Chains chains = run_chains(target, RandomKey(problem.seed, Purpose::inference, data.name));
@@ -47,8 +48,8 @@ Fit fit_density(const Problem& problem, const Density& prior, const DataSet& dat
 Fit fit_listed(const Problem& problem, const DataSet& data, bool with_history) {
   Credences credences(problem);
   std::vector<std::vector<double>> history;
-  for (const double observed : data.observations) {
-    credences.observe(observed);
+  for (std::size_t i = 0; i < data.observations.size(); ++i) {
+    credences.observe(data.observations[i], data.sizes[i]);
     if (with_history) history.push_back(credences.now());
   }
   std::vector<double> last = credences.now();

@@ -92,10 +92,10 @@ std::unique_ptr<Grid> list_grid(const std::vector<double>& hypotheses,
   return std::make_unique<ListedGrid>(hypotheses, credences);
 }
 
-void Credences::observe(double observed) {
+void Credences::observe(double observed, double size) {
   const Experiment& experiment = problem_.experiment;
   if (!origin_) origin_ = experiment.counts() ? 0 : observed;
-  evidence_.add(experiment.likelihood.evidence(observed - *origin_, experiment.size));
+  evidence_.add(experiment.likelihood.evidence(observed - *origin_, size));
 }
 
 std::vector<double> Credences::now() const {

@@ -16,13 +16,14 @@ constexpr Range shapes{1e-9, 1e15}, scales{1e-30, 1e30}, locations{-1e30, 1e30};
 
 Experiment read_experiment(Settings& settings) {
   const std::string kind = settings.get("world.kind", "coin").choice({"coin", "poisson", "normal"});
-  const auto size = [&](const std::string& key, std::int64_t fallback, const Range& range) {
-    return settings.get("world." + key, fallback).number(range);
-  };
-  if (kind == "coin") return {{Kind::coin}, size("flips", 10, Range::counts(1, 1e9))};
-  if (kind == "poisson") return {{Kind::poisson}, size("exposure", 1, scales)};
-  return {{Kind::normal, settings.get("world.sd").number(scales)},
-          size("samples", 1, Range::counts(1, 1e9))};
+  Experiment experiment{{kind == "coin"      ? Kind::coin
+                         : kind == "poisson" ? Kind::poisson
+                                             : Kind::normal}};
+  if (kind == "normal") experiment.likelihood.sd = settings.get("world.sd").number(scales);
+  const std::int64_t fallback = kind == "coin" ? 10 : 1;
+  experiment.size =
+      settings.get("world." + experiment.size_name(), fallback).number(experiment.size_range());
+  return experiment;
 }
 
 std::array<Range, 2> limits(Density::Kind kind) {

@@ -16,11 +16,19 @@ struct Experiment {
   std::string parameter() const {
     return is(Likelihood::Kind::coin) ? "bias" : counts() ? "rate" : "mean";
   }
+  /// What `size` is called, as a key of [world] and as a column of data.
+  std::string size_name() const {
+    return is(Likelihood::Kind::coin) ? "flips" : counts() ? "exposure" : "samples";
+  }
+  Range size_range() const {
+    return is(Likelihood::Kind::poisson) ? Range{1e-30, 1e30} : Range::counts(1, 1e9);
+  }
 };
 
 struct DataSet {
   std::string name;
   std::vector<double> observations;
+  std::vector<double> sizes;  // of each: its flips, exposure or samples
 };
 
 struct Problem {

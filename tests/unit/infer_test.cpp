@@ -13,7 +13,7 @@ using Kind = Likelihood::Kind;
 Fit coin_fit(double heads) {
   const Problem problem{.experiment = {{Kind::coin}, 100},
                         .density = Density{Density::Kind::beta, {1, 1}},
-                        .data = {{"a", {heads}}}};
+                        .data = {{"a", {heads}, {100}}}};
   return run_inference(problem).fits[0];
 }
 
@@ -57,10 +57,11 @@ TEST(CrossCheck, RaisesNoFalseAlarmOnRandomModels) {
     const auto family = static_cast<Density::Kind>(trial / 3 % 3);
     const double size = std::round(between(1, 1e9));
     const double observed = random.below(2) == 0 ? 0 : std::round(between(1, size));
+    const auto repeated = [count = random.below(3)](double x) { return std::vector(count, x); };
     const Problem problem{.seed = trial,
                           .experiment = {{world, between(1e2, 1e6)}, size},
                           .density = Density{family, {between(1e-9, 1e6), between(1e-6, 1e6)}},
-                          .data = {{"a", std::vector<double>(random.below(3), observed)}}};
+                          .data = {{"a", repeated(observed), repeated(size)}}};
     EXPECT_EQ(run_inference(problem).failures, std::vector<std::string>()) << "trial " << trial;
   }
 }
