@@ -393,11 +393,12 @@ def test_rows_that_would_be_misread_are_refused(program, text, message):
 
 
 def test_doubtful_rows_get_a_note(program):
-    program.write("name,observed,trials\nBOS,3\nBOS,\nbos,1\n", "goals.csv")
+    program.write("name,observed,trials\nBOS,3\nBOS,\nbos,1\nBOS.,1\n", "goals.csv")
     notes = program("infer", program.write({"data": {"file": "goals.csv"}})).stderr
     assert "left out 1 row with no observed value, from line 3" in notes
     assert "not used: 'trials'" in notes
     assert "BOS and bos are two data sets" in notes
+    assert "BOS and BOS. are two data sets" in notes
 
 
 RATE = '[world]\nkind = "poisson"\n[belief]\nshape = 1\nrate = 1\n'

@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/text.hpp"
+
 namespace credence {
 namespace {
 
@@ -93,6 +95,21 @@ bool is_utf8(std::string_view text) {
 
 void append_utf8(std::string& text, char32_t letter) {
   utf::utf_traits<char>::encode(letter, std::back_inserter(text));
+}
+
+std::string plain_spelling(std::string_view name) {
+  if (name.ends_with('.')) name.remove_suffix(1);
+  std::string plain;
+  while (!name.empty()) {
+    char32_t letter = take_letter(name);
+    if (letter > 0xFF00 && letter < 0xFF5F) letter -= 0xFEE0;  // full-width ASCII
+    if (letter >= 0x300 && letter < 0x370 && !plain.empty()) {
+      plain.back() = '?';
+    } else if (letter != ' ' && letter != 0xA0) {
+      append_utf8(plain, letter >= 0xC0 && letter < 0x250 ? '?' : letter);
+    }
+  }
+  return lower(plain);
 }
 
 std::string excerpt(std::string_view text) {

@@ -53,6 +53,9 @@ void append_utf8(std::string& text, char32_t letter);
 /// The first letter of a text that is not empty; 0 if it is not UTF-8.
 char32_t take_letter(std::string_view& text);
 
+/// Without capitals, spaces or a final stop. All accented Latin letters are one, however encoded.
+std::string plain_spelling(std::string_view name);
+
 /// A user's text for a message: in quotes, on one line, and cut short if it is long.
 std::string excerpt(std::string_view text);
 

@@ -135,7 +135,7 @@ void read_file(const Setting& setting, Collector& collector, Problem& problem) {
 void note_similar_names(Problem& problem) {
   std::map<std::string, std::string> spellings;
   for (const DataSet& data : problem.data) {
-    const auto [first, is_new] = spellings.try_emplace(lower(data.name), data.name);
+    const auto [first, is_new] = spellings.try_emplace(plain_spelling(data.name), data.name);
     if (is_new) continue;
     problem.notes.push_back(fmt::format(
         "{} and {} are two data sets; spell them alike if they are one", first->second, data.name));

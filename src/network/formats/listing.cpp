@@ -19,22 +19,6 @@ constexpr double largest_weight = 1e100;
 // Larger networks are not typed by hand.
 constexpr std::size_t most_typed_names = 50'000;
 
-// Without capitals, spaces or a final stop. All accented Latin letters are one, however encoded.
-std::string plain_spelling(std::string_view name) {
-  if (name.ends_with('.')) name.remove_suffix(1);
-  std::string plain;
-  while (!name.empty()) {
-    char32_t letter = take_letter(name);
-    if (letter > 0xFF00 && letter < 0xFF5F) letter -= 0xFEE0;  // full-width ASCII
-    if (letter >= 0x300 && letter < 0x370 && !plain.empty()) {
-      plain.back() = '?';
-    } else if (letter != ' ' && letter != 0xA0) {
-      append_utf8(plain, letter >= 0xC0 && letter < 0x250 ? '?' : letter);
-    }
-  }
-  return lower(plain);
-}
-
 template <class T>
 std::vector<T> select(std::vector<T>& values, const std::vector<Agent>& chosen) {
   std::vector<T> result;
