@@ -125,8 +125,9 @@ double doubt(const Sample& sample, const InputFile& file) {
 }
 
 // The lower the better. Of separators that part every row, the right one has names recur from the
-// first column in the second, and gives rows of one width. Blanks are a last resort.
-using Score = std::tuple<double, std::ptrdiff_t, std::ptrdiff_t>;
+// first column in the second, leaves no quotes in cells, and gives rows of one width. Blanks are a
+// last resort.
+using Score = std::tuple<double, std::ptrdiff_t, std::ptrdiff_t, std::ptrdiff_t>;
 
 Score judge(const Sample& sample, const InputFile& file) {
   const std::size_t width = usual_width(sample.records);
@@ -138,10 +139,14 @@ Score judge(const Sample& sample, const InputFile& file) {
   const auto regular = std::ranges::count_if(sample.records, [&](const Record& record) {
     return width > 1 && record.cells.size() == width;
   });
-  if (sample.separator != blanks) return {doubt(sample, file), -recurring, -regular};
+  const auto with_quotes = std::ranges::count_if(sample.records, [](const Record& record) {
+    return std::ranges::any_of(record.cells,
+                               [](std::string_view cell) { return cell.find('"') != cell.npos; });
+  });
+  if (sample.separator != blanks) return {doubt(sample, file), -recurring, with_quotes, -regular};
   const bool plausible =
       width <= 3 && regular == std::ssize(sample.records) && !is_spreadsheet(file);
-  return {doubt(sample, file), plausible ? -recurring : 0, 0};
+  return {doubt(sample, file), plausible ? -recurring : 0, with_quotes, 0};
 }
 
 // Whether two cells after the first could be the halves of 0,5.
@@ -194,7 +199,7 @@ bool take_record(std::string_view& text, char separator, Record& record) {
 
 Sample sample_records(const InputFile& file) {
   Sample best;
-  Score least{2, 0, 0};
+  Score least{2, 0, 0, 0};
   for (const char separator : {'\t', ';', ',', '|', blanks}) {
     Sample sample{.separator = separator, .records = first_records(file.text(), separator)};
     const Score score = judge(sample, file);

@@ -24,6 +24,7 @@ TEST(EdgeList, ReadsIdsAsNames) {
       {"a", "a,1 b\nb c\n", "a,1-b b-c"},
       {"a", "Doe, J\tZoë\nZoë\tNew York\n", "Doe, J-Zoë New York-Zoë"},
       {"a.csv", "\"a,\"\"x\"\"\",\"b\nc\"\n", "a,\"x\"-b\nc"},
+      {"a.csv", "from,to\na,\"b;c\nd;e\"\n", "a-b;c\nd;e"},
       {"a", "% bip unweighted\n% 2 1 2\n1 1\n1 2 \n", "L1-R1 L1-R2 side=left/right/right"},
   });
 }
