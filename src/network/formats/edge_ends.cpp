@@ -68,9 +68,9 @@ class Columns {
   /// Whether it is 0, 1, 2, ... or 1, 2, 3, ...
   bool count(std::size_t c) const {
     if (!ascend(c)) return false;
-    const auto first = integer_name(rows_.front().cell(c));
+    const std::int64_t first = integer_name(rows_.front().cell(c)).value_or(-1);
     return (first == 0 || first == 1) &&
-           integer_name(rows_.back().cell(c)) == *first + std::ssize(rows_) - 1;
+           integer_name(rows_.back().cell(c)) == first + std::ssize(rows_) - 1;
   }
 
  private:
