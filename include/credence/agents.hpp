@@ -48,6 +48,20 @@ struct Memory {
 struct Evidence {
   const double* total = nullptr;  // heads, events, or the sum of the samples
   const double* size = nullptr;   // flips, exposure or samples; 0 without an experiment
+
+  std::array<double, 2> at(std::size_t i) const { return {total[i], size[i]}; }
+};
+
+/// Heads and flips in one column. It adds up in half the time, exactly while flips < `limit`.
+struct PackedEvidence {
+  static constexpr double limit = 0x1p26, per_flip = 2 * limit;
+  const double* both = nullptr;
+
+  std::array<double, 2> at(std::size_t i) const {
+    constexpr double rounds_off_heads = 0x1p52 * per_flip;
+    const double flips = (both[i] + rounds_off_heads) - rounds_off_heads;
+    return {both[i] - flips, flips / per_flip};
+  }
 };
 
 /// The storage behind the tiles of a batch. Only the engine needs it.
@@ -69,7 +83,6 @@ class Cells {
   const std::uint32_t* replicates = nullptr;  // the same in every tile
   const std::uint8_t* groups = nullptr;       // null without groups
   const double* judged_means = nullptr;       // about the best arm, while they still hold
-  Columns evidence_room;                      // of that tile, if its evidence is its message
   Columns free_scratch;
 
   virtual void grow_scratch(std::size_t columns) = 0;
@@ -136,10 +149,6 @@ class Agents {
   /// The means about the best arm, if the outcome was just judged from them; else null.
   const double* judged_means() const {
     return cells_->judged_means == nullptr ? nullptr : cells_->judged_means + first_;
-  }
-  /// Two columns for a world to put the evidence in, which may save the engine a copy.
-  Columns evidence_room() const {
-    return cells_->evidence_room.count > 0 ? cells_->evidence_room.slice(2 * arm_, 2) : scratch(2);
   }
 
   /// Agent i's own draws for this step.

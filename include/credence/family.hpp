@@ -30,6 +30,7 @@ class Family {
   virtual void start(const Agents& agents, std::size_t arm) const = 0;
   /// Bayes' rule.
   virtual void learn(const Agents& agents, const Evidence& evidence) const = 0;
+  virtual void learn(const Agents& agents, PackedEvidence evidence) const = 0;
   /// The same, and writes the new means.
   virtual void learn_and_tell(const Agents& agents, const Evidence& evidence, double* told) const {
     learn(agents, evidence);

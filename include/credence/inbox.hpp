@@ -69,7 +69,10 @@ class Inbox {
   Columns own() const { return messages_.from(first_); }
 
   /// The sum of each agent's messages, channel by channel. These are the fast way to listen.
-  Columns sum() const { return sum(agents_.scratch(messages_.count)); }
+  /// Other tiles may share the columns of `sum()`, so only read them.
+  Columns sum() const {
+    return totals_.count > 0 && !links_->has_deaf ? totals_ : sum(agents_.scratch(messages_.count));
+  }
   Columns weighted_sum() const { return weighted_sum(agents_.scratch(messages_.count)); }
   /// Of as many channels as there are columns to put them `into`.
   Columns sum(Columns into) const;

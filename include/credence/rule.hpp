@@ -24,10 +24,10 @@ class Rule {
  public:
   virtual ~Rule() = default;
 
-  /// For the two commonest messages the engine needs no `send`, and is faster without.
-  enum class Sends { own_message, mean, evidence };
+  /// For the commonest messages the engine needs no `send`, and is faster without.
+  enum class Sends { own_message, mean, evidence, packed_evidence };
   Sends sends = Sends::own_message;
-  /// How many numbers a message holds: 1 for the mean, and 2 (total and size) for the evidence.
+  /// How many numbers a message holds: 2 (total and size) for the evidence, 1 if it is packed.
   std::size_t channels = 1;
   /// The agent's own observation waits for the exchange, where the rule takes it in.
   bool pools_evidence = false;

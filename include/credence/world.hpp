@@ -20,9 +20,13 @@ class World {
   /// Agents hold one belief for each arm, and `truth` is about the best one.
   std::size_t arms = 1;
   std::size_t best_arm = 0;
+  /// If the evidence is whole numbers of heads and flips: the most flips in an experiment.
+  double most_flips = infinity;
 
   /// Runs this step's experiments, and points each arm's evidence at the results.
   virtual void observe(const Agents& agents, std::span<Evidence> by_arm) const = 0;
+  /// A short cut to a column of `PackedEvidence` for each arm. Returns false if there is none.
+  virtual bool observe_packed(const Agents& /*agents*/, Columns /*by_arm*/) const { return false; }
 };
 
 using WorldFactory = std::function<std::unique_ptr<World>(Setup&)>;

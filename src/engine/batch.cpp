@@ -79,7 +79,10 @@ void Batch::advance(std::uint32_t steps, bool keep_observations) {
 void Batch::speak(std::size_t first, std::size_t size, Columns messages, bool keep_observations) {
   const Rule& rule = *model_.rule;
   const Agents tile = state_.tile(first, size);
-  state_.evidence_room = rule.sends == Rule::Sends::evidence ? messages.from(first) : Columns();
+  if (rule.sends == Rule::Sends::packed_evidence && !keep_observations &&
+      model_.world->observe_packed(tile, messages.from(first))) {
+    return;
+  }
   model_.world->observe(tile, state_.evidence);
   if (keep_observations) keep_observation(tile, observations_.columns().from(first));
   const Columns free = state_.free_scratch;
@@ -99,6 +102,11 @@ void Batch::send(const Agents& agents, Columns message) const {
   }
   if (!rule.pools_evidence) family.learn(agents, seen);
   if (rule.sends == Rule::Sends::own_message) return rule.send(agents, message);
+  if (rule.sends == Rule::Sends::packed_evidence) {
+    return agents.each([seen, both = message[0]](std::size_t i) {
+      both[i] = seen.total[i] + seen.size[i] * PackedEvidence::per_flip;
+    });
+  }
   agents.copy(seen.total, message[0]);
   agents.copy(seen.size, message[1]);
 }

@@ -32,6 +32,7 @@ class AgentValueReader {
         groups_(std::move(groups)),
         named_(named) {}
 
+  Agent agents() const { return roster_.agents; }
   /// With `rest`, which is group 0.
   std::size_t groups() const { return groups_.size() + 1; }
   /// What stands before the keys that a group overrides; nothing for `rest`.

@@ -27,19 +27,23 @@ HWY_INLINE Word product(Word word, std::uint32_t factor) {
   return hn::MulEven(hn::BitCast(halves, word), hn::Set(halves, factor));
 }
 
-HWY_INLINE void round(Word& a, Word& b, Word& c, Word& d, Word key0, Word key1) {
-  const Word first = product(a, 0xD2511F53), second = product(c, 0xCD9E8D57);
-  a = hn::Xor(hn::ShiftRight<32>(second), hn::Xor(b, key0));
-  c = hn::Xor(hn::ShiftRight<32>(first), hn::Xor(d, key1));
-  b = second;
-  d = first;
+struct Block {
+  Word a, b, c, d;
+};
+
+using RoundKey = std::uint64_t[2][4];  // each word in every lane
+
+HWY_INLINE void round(Block& block, const RoundKey& key) {
+  const Word first = product(block.a, 0xD2511F53), second = product(block.c, 0xCD9E8D57);
+  block = {hn::Xor(hn::ShiftRight<32>(second), hn::Xor(block.b, hn::Load(Wide(), key[0]))), second,
+           hn::Xor(hn::ShiftRight<32>(first), hn::Xor(block.d, hn::Load(Wide(), key[1]))), first};
 }
 
-HWY_INLINE void store(Word a, Word b, Word c, Word d, const RandomWords& words, std::size_t i) {
-  hn::StoreU(hn::TruncateTo(Narrow(), a), Narrow(), words[0] + i);
-  hn::StoreU(hn::TruncateTo(Narrow(), b), Narrow(), words[1] + i);
-  hn::StoreU(hn::TruncateTo(Narrow(), c), Narrow(), words[2] + i);
-  hn::StoreU(hn::TruncateTo(Narrow(), d), Narrow(), words[3] + i);
+HWY_INLINE void store(const Block& block, const RandomWords& words, std::size_t i) {
+  hn::StoreU(hn::TruncateTo(Narrow(), block.a), Narrow(), words[0] + i);
+  hn::StoreU(hn::TruncateTo(Narrow(), block.b), Narrow(), words[1] + i);
+  hn::StoreU(hn::TruncateTo(Narrow(), block.c), Narrow(), words[2] + i);
+  hn::StoreU(hn::TruncateTo(Narrow(), block.d), Narrow(), words[3] + i);
 }
 
 void philox(const RandomKey& key, const std::uint32_t* replicates, const std::uint32_t* agents,
@@ -47,23 +51,28 @@ void philox(const RandomKey& key, const std::uint32_t* replicates, const std::ui
   constexpr std::uint32_t rounds = 10;
   const Wide wide;
   const std::size_t lanes = hn::Lanes(wide);
-  alignas(64) std::uint64_t keys[rounds][2][4];
+  alignas(64) RoundKey keys[rounds];
   for (std::uint32_t r = 0; r < rounds; ++r) {
     hn::Store(hn::Set(wide, key.words[0] + r * 0x9E3779B9), wide, keys[r][0]);
     hn::Store(hn::Set(wide, key.words[1] + r * 0xBB67AE85), wide, keys[r][1]);
   }
-  // Two vectors at once, since each round waits for the one before.
-  for (std::size_t i = 0, j = lanes; i < count; i += 2 * lanes, j += 2 * lanes) {
-    Word a = widen(agents + i), b = widen(replicates + i), c = hn::Set(wide, step);
-    Word e = widen(agents + j), f = widen(replicates + j), g = c;
-    Word d = hn::Zero(wide), h = d;
+  // Three vectors at once, since each round waits for the one before. The last may come twice.
+  for (std::size_t i = 0; i < count; i += 3 * lanes) {
+    const std::size_t j = std::min(i + lanes, count - lanes),
+                      k = std::min(j + lanes, count - lanes);
+    const auto counter = [&](std::size_t at) HWY_ATTR {
+      return Block{widen(agents + at), widen(replicates + at), hn::Set(wide, step), hn::Zero(wide)};
+    };
+    Block one = counter(i), two = counter(j), three = counter(k);
+#pragma GCC unroll 1  // or the compiler takes the vectors one after another
     for (const auto& pair : keys) {
-      const Word key0 = hn::Load(wide, pair[0]), key1 = hn::Load(wide, pair[1]);
-      round(a, b, c, d, key0, key1);
-      round(e, f, g, h, key0, key1);
+      round(one, pair);
+      round(two, pair);
+      round(three, pair);
     }
-    store(a, b, c, d, words, i);
-    store(e, f, g, h, words, j);
+    store(one, words, i);
+    store(two, words, j);
+    store(three, words, k);
   }
 }
 

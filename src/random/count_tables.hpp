@@ -44,6 +44,24 @@ struct ShortTable {
   std::size_t size;
 };
 
+/// The first 16 bits of each of `count` cells' uniform integers. `count` is a multiple of 8.
+struct LeadingBits {
+  const std::uint32_t* words;
+  int shift;
+  std::size_t count;
+
+  std::uint16_t of(std::size_t i) const { return words[i] >> shift; }
+};
+
+/// Each cell draws from the second table if its lead is positive, and else from the first. The draw
+/// plus `offset` goes to that table's column, and 0 to the other. No lead is 0.
+struct Either {
+  std::array<std::uint32_t, 2> tables;
+  const double* leads;
+  double offset;
+  std::array<double*, 2> draws;
+};
+
 class CountTables {
  public:
   /// A table that leaves every draw unsettled.
@@ -58,14 +76,16 @@ class CountTables {
   /// The table of a law, which is made on first use.
   std::uint32_t table(const CountLaw& law);
 
-  /// Draws for `count` cells (a multiple of 8) from `tables[i]` and from bits `shift` to `shift` +
-  /// 15 of `words[i]`. Lists the cells that those do not settle in `unsettled`, which has room for
-  /// all, and counts them.
-  std::size_t look_up(const std::uint32_t* words, int shift, const double* tables,
-                      std::size_t count, double* draws, std::uint32_t* unsettled) const;
+  /// Draws for each cell from `tables[i]`. Lists the cells that their bits do not settle in
+  /// `unsettled`, which has room for all, and counts them.
+  std::size_t look_up(const LeadingBits& bits, const double* tables, double* draws,
+                      std::uint32_t* unsettled) const;
   /// The same with one table for all.
-  std::size_t look_up(const std::uint32_t* words, int shift, std::uint32_t table, std::size_t count,
-                      double* draws, std::uint32_t* unsettled) const;
+  std::size_t look_up(const LeadingBits& bits, std::uint32_t table, double* draws,
+                      std::uint32_t* unsettled) const;
+  /// The same with a choice of two.
+  std::size_t look_up(const LeadingBits& bits, const Either& either,
+                      std::uint32_t* unsettled) const;
 
   /// The draw for the first 16 bits, unless they tie with a threshold.
   std::optional<double> settle(std::uint32_t table, std::uint16_t leading_bits) const;

@@ -97,7 +97,7 @@ void expect_look_up_to_invert(CountTables& tables, const CountLaw& law, int shif
   std::vector<double> draws(count);
   const std::vector<double> same(count, table);
   const auto look_up = [&](auto which) {
-    return tables.look_up(words.data(), shift, which, count, draws.data(), unsettled.data());
+    return tables.look_up({words.data(), shift, count}, which, draws.data(), unsettled.data());
   };
   unsettled.resize(by_cell ? look_up(same.data()) : look_up(table));
   if (law.size * law.chance < 1e4) {

@@ -118,6 +118,10 @@ class Conjugate final : public Family {
     update(agents, seen, [](std::size_t, const Pair&) {});
   }
 
+  void learn(const Agents& agents, PackedEvidence seen) const override {
+    update(agents, seen, [](std::size_t, const Pair&) {});
+  }
+
   // In one loop, the additions hide behind the division.
   void learn_and_tell(const Agents& agents, const Evidence& seen, double* told) const override {
     update(agents, seen,
@@ -155,11 +159,12 @@ class Conjugate final : public Family {
   }
 
  private:
-  template <class Then>
-  void update(const Agents& agents, const Evidence& seen, Then then) const {
+  template <class Seen, class Then>
+  void update(const Agents& agents, const Seen& seen, Then then) const {
     agents.each([belief = agents.belief(), seen, sd = sd_, then](std::size_t i) {
       const Likelihood likelihood{Formulas::kind, sd};
-      const Pair evidence = likelihood.evidence_of_total(seen.total[i], seen.size[i]);
+      const auto [total, size] = seen.at(i);
+      const Pair evidence = likelihood.evidence_of_total(total, size);
       then(i, {belief[0][i] += evidence[0], belief[1][i] += evidence[1]});
     });
   }

@@ -39,10 +39,12 @@ void Grid::start(const Agents& agents, std::size_t arm) const {
   normalise(agents);
 }
 
-void Grid::learn(const Agents& agents, const Evidence& seen) const {
+template <class Seen>
+void Grid::update(const Agents& agents, const Seen& seen) const {
   const Columns evidence = agents.scratch(2);
   agents.each([=, likelihood = likelihood_](std::size_t i) {
-    const Pair pair = likelihood.evidence_of_total(seen.total[i], seen.size[i]);
+    const auto [total, size] = seen.at(i);
+    const Pair pair = likelihood.evidence_of_total(total, size);
     evidence[0][i] = pair[0];
     evidence[1][i] = pair[1];
   });
@@ -53,6 +55,9 @@ void Grid::learn(const Agents& agents, const Evidence& seen) const {
   }
   normalise(agents);
 }
+
+void Grid::learn(const Agents& agents, const Evidence& seen) const { update(agents, seen); }
+void Grid::learn(const Agents& agents, PackedEvidence seen) const { update(agents, seen); }
 
 void Grid::normalise(const Agents& agents) const {
   const Columns belief = agents.belief();

@@ -16,6 +16,7 @@ class Grid final : public Family {
 
   void start(const Agents& agents, std::size_t arm) const override;
   void learn(const Agents& agents, const Evidence& evidence) const override;
+  void learn(const Agents& agents, PackedEvidence seen) const override;
   void normalise(const Agents& agents) const override;
   void means(const Agents& agents, double* means) const override;
   void variances(const Agents& agents, Columns belief, double* variances) const override;
@@ -33,6 +34,9 @@ class Grid final : public Family {
   const Pair& weights(std::size_t hypothesis) const { return weights_[hypothesis]; }
 
  private:
+  template <class Seen>
+  void update(const Agents& agents, const Seen& seen) const;
+
   Likelihood likelihood_;
   std::vector<Pair> weights_;
   std::vector<std::vector<double>> priors_;  // by group; empty for "random"

@@ -49,6 +49,7 @@ Bandit::Bandit(Setup& setup)
   best_arm = std::ranges::max_element(biases_) - biases_.begin();
   truth = biases_[best_arm];
   size = sampler_.size();
+  most_flips = setup.parameters()[size.column].high;
   if (const Setting* known = settings.find("world.known")) {
     known_ = known->number(Range::probability());
   }
@@ -65,13 +66,13 @@ Bandit::Bandit(Setup& setup)
 
 void Bandit::observe(const Agents& agents, std::span<Evidence> by_arm) const {
   const Choices choices{agents.scratch()[0], agents.scratch()[0]};
-  if (!choose_between_two(agents, choices)) choose_among_all(agents, choices);
+  choose(agents, choices);
   if (epsilon_ > 0) explore(agents, choices);
   const double* heads = sampler_.draw(agents, choices.arms, choices.tables);
   // Two arms to a loop. An odd one out is simply written twice.
   for (std::size_t a = 0; a < arms; a += 2) {
     const std::size_t b = std::min(a + 1, arms - 1);
-    const Columns one = agents.arm(a).evidence_room(), two = agents.arm(b).evidence_room();
+    const Columns one = agents.scratch(2), two = agents.scratch(2);
     agents.each([=, flips = agents[size], first = double(a), second = double(b)](std::size_t i) {
       const double arm = choices.arms[i], total = heads[i], count = flips[i];
       one[0][i] = math::only_if(arm == first, total);
@@ -91,23 +92,26 @@ void Bandit::appraise(const Agents& agents, std::size_t arm, double* values) con
   agents.family().means(agents.arm(arm), values);
 }
 
-// The classic bandit has two arms and beta beliefs, whose means can be compared without dividing.
-// Returns false if some agent's are too close for that to be sure to give the same answer.
-bool Bandit::choose_between_two(const Agents& agents, Choices choices) const {
-  if (arms != 2 || known_ >= 0 || rule_ == ChoiceRule::thompson || agents.family().is_grid())
+// The classic bandit has two arms and beta beliefs, whose means can be compared without dividing,
+// unless some agent's are too close for that to be sure to give the same answer.
+bool Bandit::observe_packed(const Agents& agents, Columns by_arm) const {
+  if (arms != 2 || known_ >= 0 || rule_ != ChoiceRule::greedy || agents.family().is_grid() ||
+      !sampler_.is_uniform()) {
     return false;
+  }
   const Columns a = agents.arm(0).belief(), b = agents.arm(1).belief();
-  const double *first = agents[sampler_.tables(0)], *second = agents[sampler_.tables(1)];
-  return !vectorize_any(agents.size(), [=](std::size_t i) {
+  double* leads = agents.scratch()[0];
+  const bool doubtful = vectorize_any(agents.size(), [=](std::size_t i) {
     const double lead = b[0][i] * a[1][i] - a[0][i] * b[1][i];
     const double doubt = 1e-15 * ((a[0][i] + a[1][i]) * (b[0][i] + b[1][i]));
-    choices.tables[i] = math::only_if(lead > 0, second[i]) + math::only_if(!(lead > 0), first[i]);
-    choices.arms[i] = lead > 0 ? 1 : 0;
+    leads[i] = lead;
     return !(std::abs(lead) > doubt);
   });
+  if (!doubtful) sampler_.draw_either(agents, leads, by_arm);
+  return !doubtful;
 }
 
-void Bandit::choose_among_all(const Agents& agents, Choices choices) const {
+void Bandit::choose(const Agents& agents, Choices choices) const {
   const Columns values = agents.scratch(arms);
   double* best = agents.scratch()[0];
   appraise(agents, 0, values[0]);

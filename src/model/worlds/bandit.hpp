@@ -12,6 +12,7 @@ class Bandit final : public World {
   explicit Bandit(Setup& setup);
 
   void observe(const Agents& agents, std::span<Evidence> by_arm) const override;
+  bool observe_packed(const Agents& agents, Columns by_arm) const override;
 
   /// Whether `known` pays at least as well as every arm.
   bool known_is_best() const { return known_ >= truth; }
@@ -33,8 +34,7 @@ class Bandit final : public World {
   };
 
   void appraise(const Agents& agents, std::size_t arm, double* values) const;
-  bool choose_between_two(const Agents& agents, Choices choices) const;
-  void choose_among_all(const Agents& agents, Choices choices) const;
+  void choose(const Agents& agents, Choices choices) const;
   void break_ties(const Agents& agents, Columns values, const double* best, Choices choices) const;
   void explore(const Agents& agents, Choices choices) const;
   void take(const Agents& agents, std::size_t i, std::size_t arm, Choices choices) const;

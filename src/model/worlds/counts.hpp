@@ -21,6 +21,12 @@ class CountSampler {
   /// A count for each agent from its own source, whose table is in `tables`.
   const double* draw(const Agents& agents, const double* sources, const double* tables) const;
 
+  /// Whether all agents draw from the same table for each source.
+  bool is_uniform() const { return uniform_; }
+  /// If so: a count from the second of two sources where `leads` is positive, and else from the
+  /// first, as `PackedEvidence` by source.
+  void draw_either(const Agents& agents, const double* leads, Columns by_source) const;
+
  private:
   double settle(const Agents& agents, std::size_t i, std::uint32_t table, std::size_t source,
                 std::uint64_t leading_bits) const;
@@ -29,7 +35,7 @@ class CountSampler {
   Parameter size_;
   std::vector<AgentValue> chances_;
   std::vector<Parameter> tables_;
-  bool one_table_;
+  bool one_table_, uniform_;
   std::shared_ptr<CountTables> laws_;
   RandomKey detail_;
 };

@@ -24,6 +24,7 @@ class Counts final : public World {
     likelihood = {kind};
     truth = chance.value;
     size = sampler_.size();
+    if (kind == Likelihood::Kind::coin) most_flips = amount.high;
   }
 
   void observe(const Agents& agents, std::span<Evidence> by_arm) const override {
