@@ -83,6 +83,7 @@ class Cells {
   const std::uint32_t* replicates = nullptr;  // the same in every tile
   const std::uint8_t* groups = nullptr;       // null without groups
   const double* judged_means = nullptr;       // about the best arm, while they still hold
+  double* new_means = nullptr;
   Columns free_scratch;
 
   virtual void grow_scratch(std::size_t columns) = 0;
@@ -149,6 +150,12 @@ class Agents {
   /// The means about the best arm, if the outcome was just judged from them; else null.
   const double* judged_means() const {
     return cells_->judged_means == nullptr ? nullptr : cells_->judged_means + first_;
+  }
+
+  /// Where a rule that `gives_means` may leave them, for the next step to set as it learns, in one
+  /// pass over the beliefs. If null, the rule must set them itself.
+  double* new_means() const {
+    return cells_->new_means == nullptr ? nullptr : cells_->new_means + first_;
   }
 
   /// Agent i's own draws for this step.

@@ -36,6 +36,12 @@ class Family {
     learn(agents, evidence);
     means(agents, told);
   }
+  /// The same after `set_means`.
+  virtual void adopt_learn_and_tell(const Agents& agents, const double* means,
+                                    const Evidence& evidence, double* told) const {
+    set_means(agents, means);
+    learn_and_tell(agents, evidence, told);
+  }
   /// Call it after writing to a grid's columns directly.
   virtual void normalise(const Agents& /*agents*/) const {}
 

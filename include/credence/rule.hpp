@@ -36,6 +36,8 @@ class Rule {
   /// The new belief follows from the messages alone, whoever hears them. So where all hear the
   /// same, the engine lets a few absorb and copies the result.
   bool impartial = false;
+  /// The rule sends means and changes only means, and uses `Agents::new_means` if it is offered.
+  bool gives_means = false;
   /// Agents absorb one after another, in agent order, and may rewrite their own message.
   bool sequential = false;
   /// The rule can lock agents apart, and has a `count_links`.

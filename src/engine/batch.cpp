@@ -18,6 +18,11 @@ bool all_come_to_agree(const Model& model, const Links& links) {
   return model.rule->impartial && links.complete && links.equal && !links.has_deaf;
 }
 
+// A bandit chooses by its beliefs before it speaks, and deaf agents must not be given a mean.
+bool can_put_off_means(const Model& model, const Links& links) {
+  return model.rule->gives_means && !model.is_bandit() && !links.has_deaf;
+}
+
 }  // namespace
 
 Batch::Batch(const Model& model, std::vector<Member> members)
@@ -25,9 +30,8 @@ Batch::Batch(const Model& model, std::vector<Member> members)
       layout_(model, std::move(members)),
       state_(model, layout_),
       channels_(model.rule->channels * model.world->arms),
-      single_sweep_(layout_.is_large() && !model.rule->sequential),
-      messages_(std::max(channels_ * (single_sweep_ ? 2 : 1), Census::columns_needed(model)),
-                layout_.message_cells()),
+      messages_(std::max(channels_, Census::columns_needed(model)), layout_.message_cells()),
+      new_means_(can_put_off_means(model, layout_.links()) ? 1 : 0, layout_.cells()),
       totals_(layout_.links().complete ? channels_ : 0, state_.tile_size()),
       consensus_(all_come_to_agree(model, layout_.links()) ? model.state_columns() : 0,
                  state_.tile_size()),
@@ -49,29 +53,17 @@ void Batch::advance(std::uint32_t steps, bool keep_observations) {
     observations_ = ColumnStore(2, layout_.cells());
   }
   const std::uint32_t last = step() + steps;
-  Columns spoken = messages_.columns().slice(0, channels_);
-  Columns next = single_sweep_ ? messages_.columns().slice(channels_, channels_) : spoken;
-  for (bool have_spoken = false; step() < last;) {
-    const std::uint32_t now = ++state_.step;
-    if (!have_spoken) {
-      state_.for_each_tile([&](std::size_t first, std::size_t size) {
-        speak(first, size, spoken, keep_observations && now == last);
-      });
-    }
-    state_.judged_means = nullptr;
-    deliver(spoken);
-    have_spoken = single_sweep_ && now < last;
-    if (!have_spoken) {
-      listen_all(spoken);
-      continue;
-    }
+  const Columns messages = messages_.columns().slice(0, channels_);
+  while (step() < last) {
+    const bool is_last = ++state_.step == last;
     state_.for_each_tile([&](std::size_t first, std::size_t size) {
-      listen(first, size, spoken);
-      state_.step = now + 1;
-      speak(first, size, next, keep_observations && now + 1 == last);
-      state_.step = now;
+      speak(first, size, messages, keep_observations && is_last);
     });
-    std::swap(spoken, next);
+    state_.judged_means = nullptr;
+    state_.new_means =
+        is_last || new_means_.columns().count == 0 ? nullptr : new_means_.columns()[0];
+    deliver(messages);
+    listen_all(messages);
   }
   state_.raise_failure();
 }
@@ -96,6 +88,8 @@ void Batch::send(const Agents& agents, Columns message) const {
   const Rule& rule = *model_.rule;
   const Family& family = *model_.family;
   const Evidence& seen = agents.evidence();
+  if (agents.new_means() != nullptr)
+    return family.adopt_learn_and_tell(agents, agents.new_means(), seen, message[0]);
   if (rule.sends == Rule::Sends::mean) {
     return rule.pools_evidence ? family.means(agents, message[0])
                                : family.learn_and_tell(agents, seen, message[0]);

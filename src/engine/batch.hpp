@@ -47,9 +47,8 @@ class Batch {
   Layout layout_;
   State state_;
   std::size_t channels_;  // of all arms
-  /// Too large for the cache, so a tile speaks right after listening, into a second set of columns.
-  bool single_sweep_;
   ColumnStore messages_;
+  ColumnStore new_means_;     // see `Agents::new_means`
   ColumnStore totals_;        // on a complete network, a tile of each channel's sum
   ColumnStore consensus_;     // and a tile of the state, if the rule gives everyone the same
   ColumnStore observations_;  // `observed` and `choice`

@@ -89,15 +89,18 @@ HWY_EXPORT(sum_side_by_side);
 
 static_assert(std::endian::native == std::endian::little);
 
-// Eight independent scalar sums. Gather instructions are no faster, and on many processors slower.
+using Two [[gnu::vector_size(16)]] = double;
+
+// Eight independent sums of scalar loads. Gather instructions are no faster, and on many processors
+// slower.
 template <bool large>
 void sum_gathered(const Links& links, std::size_t first, std::size_t count, const double* messages,
                   bool scaled, double* sums) {
   constexpr std::size_t width = Links::gather_width;
   const Links::Slice* slice = links.slices + first / width;
   for (std::size_t at = 0; at < count; at += width, ++slice) {
-    std::array<double, width> total;
-    total.fill(-0.0);  // which changes no number that is added to it
+    std::array<Two, width / 2> total;
+    total.fill(Two{-0.0, -0.0});  // which changes no number that is added to it
     for (std::size_t slot = slice->first_slot; slot < slice->first_slot + slice->slots; ++slot) {
       const std::uint32_t* cells = links.cells + slot * width;
       if constexpr (large) {
@@ -108,13 +111,13 @@ void sum_gathered(const Links& links, std::size_t first, std::size_t count, cons
       for (std::size_t lane = 0; lane < width; lane += 2) {
         std::uint64_t pair = 0;  // loads are what limits this loop
         std::memcpy(&pair, cells + lane, sizeof pair);
-        total[lane] += messages[pair & UINT32_MAX];
-        total[lane + 1] += messages[pair >> 32];
+        total[lane / 2] += Two{messages[pair & UINT32_MAX], messages[pair >> 32]};
       }
     }
     const double* scales = links.other_weights + first + at;
     for (std::size_t lane = 0; lane < width; ++lane) {
-      sums[at + lane] = scaled ? total[lane] * scales[lane] : total[lane];
+      const double sum = total[lane / 2][lane % 2];
+      sums[at + lane] = scaled ? sum * scales[lane] : sum;
     }
   }
 }

@@ -108,12 +108,8 @@ void Layout::link_slices() {
   sources_.assign(slots * pitch, links_.nobody);
   shares_.resize(shard().network().weighted() ? sources_.size() : 0);
   for (std::size_t s = 0; s < slices_.size(); ++s) {
-    // In a locality order, the network's rows are met at random.
-    for (std::size_t row = (s + 2) * pitch; lanes_ == 1 && row < std::min((s + 3) * pitch, rows());
-         ++row) {
-      __builtin_prefetch(shard().network().sources(numbers_[row]).data());
-    }
     for_each_lead(s, [&](std::size_t cell, std::size_t offset) {
+      if (lanes_ == 1) shard().network().prefetch(shard().agents(), cell);
       fill_slots(cell, slices_[s].first_slot * pitch + offset, pitch);
     });
   }

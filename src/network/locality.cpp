@@ -4,6 +4,11 @@
 // Breadth-first search follows every shortcut of a small world, and so tears its neighbourhoods
 // apart. This search first takes whoever has two neighbours among the recently placed, which keeps
 // it inside a cluster until that is used up. Without clusters it is a depth-first search.
+//
+// A scale-free network has no clusters, but its hubs are heard so often that they can stay in
+// cache.
+#include <algorithm>
+
 #include "network/partition.hpp"
 
 namespace credence {
@@ -21,6 +26,46 @@ bool is_local(const Network& network) {
     }
   }
   return 2 * close >= all;
+}
+
+bool is_hub(const Network& network, Agent agent) {
+  return 3.0 * network.degree(agent) * network.agents() > 4.0 * double(network.arcs());
+}
+
+// Whether hubs have a third of the arcs, and a sample finds hardly any triangles.
+bool has_only_hubs(const Network& network) {
+  std::uint64_t of_hubs = 0, triangles = 0;
+  for (Agent agent = 0; agent < network.agents(); ++agent) {
+    of_hubs += is_hub(network, agent) ? network.degree(agent) : 0;
+  }
+  for (Agent agent = 0; agent < network.agents(); agent += network.agents() / 1024 + 1) {
+    const std::span<const Agent> sources = network.sources(agent);
+    if (sources.size() < 2) continue;
+    triangles +=
+        std::ranges::binary_search(network.sources(sources.back()), sources.front()) ? 1 : 0;
+  }
+  return 3 * of_hubs > network.arcs() && triangles < 20;
+}
+
+// The hubs by degree, then the neighbours of each in turn, who share its cache line and their own.
+std::vector<Agent> hubs_first(const Network& network) {
+  std::vector<Agent> order;
+  std::vector<bool> placed(network.agents());
+  const auto place = [&](Agent agent) {
+    if (!placed[agent]) order.push_back(agent);
+    placed[agent] = true;
+  };
+  order.reserve(network.agents());
+  for (Agent agent = 0; agent < network.agents(); ++agent) {
+    if (is_hub(network, agent)) place(agent);
+  }
+  std::ranges::stable_sort(order, std::greater{}, [&](Agent hub) { return network.degree(hub); });
+  for (std::size_t next = 0; next < order.size() && order.size() < network.agents(); ++next) {
+    network.prefetch(order, next);
+    for (const Agent source : network.sources(order[next])) place(source);
+  }
+  for (Agent agent = 0; agent < network.agents(); ++agent) place(agent);
+  return order;
 }
 
 class Search {
@@ -76,7 +121,8 @@ class Search {
 }  // namespace
 
 std::vector<Agent> locality_order(const Network& network) {
-  return is_local(network) ? std::vector<Agent>() : Search(network).run();
+  if (is_local(network)) return {};
+  return has_only_hubs(network) ? hubs_first(network) : Search(network).run();
 }
 
 }  // namespace credence

@@ -74,6 +74,14 @@ class Network {
   std::span<const Agent> sources(Agent agent) const {
     return sources_.subspan(starts_[agent - held_.first], degree(agent));
   }
+  /// For a loop over scattered agents that has come to `agents[now]`: fetches what it needs soon.
+  void prefetch(std::span<const Agent> agents, std::size_t now) const {
+    if (now + 32 >= agents.size() || !has_rows()) return;
+    __builtin_prefetch(&starts_[agents[now + 32] - held_.first]);
+    const Agent* row = sources(agents[now + 16]).data();
+    __builtin_prefetch(row);
+    __builtin_prefetch(row + 8);
+  }
   /// Only if `weighted()`.
   std::span<const double> weights(Agent agent) const {
     return weights_.subspan(starts_[agent - held_.first], degree(agent));

@@ -115,17 +115,21 @@ class Conjugate final : public Family {
   }
 
   void learn(const Agents& agents, const Evidence& seen) const override {
-    update(agents, seen, [](std::size_t, const Pair&) {});
+    update(agents, learning(seen));
   }
 
   void learn(const Agents& agents, PackedEvidence seen) const override {
-    update(agents, seen, [](std::size_t, const Pair&) {});
+    update(agents, learning(seen));
   }
 
-  // In one loop, the additions hide behind the division.
+  // In one loop, the rest hides behind the division.
   void learn_and_tell(const Agents& agents, const Evidence& seen, double* told) const override {
-    update(agents, seen,
-           [told](std::size_t i, const Pair& now) { told[i] = Formulas::mean(now[0], now[1]); });
+    update(agents, learning(seen), telling(told));
+  }
+
+  void adopt_learn_and_tell(const Agents& agents, const double* means, const Evidence& seen,
+                            double* told) const override {
+    update(agents, adopting(means), learning(seen), telling(told));
   }
 
   void means(const Agents& agents, double* means) const override {
@@ -151,22 +155,40 @@ class Conjugate final : public Family {
   }
 
   void set_means(const Agents& agents, const double* means) const override {
-    agents.each([belief = agents.belief(), means](std::size_t i) {
-      const Pair state = Formulas::with_mean(belief[0][i], belief[1][i], means[i]);
+    update(agents, adopting(means));
+  }
+
+ private:
+  // Each stage takes an agent's belief, and returns it as it is afterwards.
+  template <class... Stages>
+  static void update(const Agents& agents, Stages... stages) {
+    agents.each([belief = agents.belief(), stages...](std::size_t i) {
+      Pair state{belief[0][i], belief[1][i]};
+      ((state = stages(i, state[0], state[1])), ...);
       belief[0][i] = state[0];
       belief[1][i] = state[1];
     });
   }
 
- private:
-  template <class Seen, class Then>
-  void update(const Agents& agents, const Seen& seen, Then then) const {
-    agents.each([belief = agents.belief(), seen, sd = sd_, then](std::size_t i) {
-      const Likelihood likelihood{Formulas::kind, sd};
+  static auto adopting(const double* means) {
+    return
+        [means](std::size_t i, double a, double b) { return Formulas::with_mean(a, b, means[i]); };
+  }
+
+  template <class Seen>
+  auto learning(const Seen& seen) const {
+    return [seen, sd = sd_](std::size_t i, double a, double b) {
       const auto [total, size] = seen.at(i);
-      const Pair evidence = likelihood.evidence_of_total(total, size);
-      then(i, {belief[0][i] += evidence[0], belief[1][i] += evidence[1]});
-    });
+      const Pair evidence = Likelihood{Formulas::kind, sd}.evidence_of_total(total, size);
+      return Pair{a + evidence[0], b + evidence[1]};
+    };
+  }
+
+  static auto telling(double* told) {
+    return [told](std::size_t i, double a, double b) {
+      told[i] = Formulas::mean(a, b);
+      return Pair{a, b};
+    };
   }
 
   double sd_;

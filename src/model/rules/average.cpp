@@ -10,7 +10,7 @@ class Average final : public MeanRule {
   using MeanRule::MeanRule;
 
   void absorb(const Agents& agents, const Inbox& inbox) const override {
-    adopt(agents, inbox.weighted_sum()[0]);
+    adopt(agents, inbox.weighted_sum(room(agents))[0]);
   }
 };
 

@@ -14,7 +14,8 @@ class BoundedConfidence final : public MeanRule {
 
   void absorb(const Agents& agents, const Inbox& inbox) const override {
     const double *own = inbox.own()[0], *reach = agents[confidence_];
-    double *pooled = agents.zeros(), *weights = agents.zeros();
+    double *pooled = room(agents)[0], *weights = agents.zeros();
+    agents.fill(pooled, 0);
     inbox.fold<2>({pooled, weights}, [=](std::size_t i, const Message& message, auto& sums) {
       const double weight =
           math::only_if(std::abs(message[0] - own[i]) <= reach[i], message.weight);

@@ -11,6 +11,7 @@ class MeanRule : public Rule {
   explicit MeanRule(Setup& setup) {
     setup.require_family({"beta", "gamma", "normal"}, "\"linear\" or \"geometric\"");
     sends = Sends::mean;
+    gives_means = true;
     const AgentValue anchor = setup.agent_value("social.anchor", Range::probability(), 0);
     acts_alone = anchor.high > 0;
     if (!acts_alone) return;
@@ -23,13 +24,18 @@ class MeanRule : public Rule {
   }
 
  protected:
+  /// A column to pool the means in, before `adopt`.
+  static Columns room(const Agents& agents) {
+    return agents.new_means() ? Columns{agents.new_means(), 0, 1} : agents.scratch();
+  }
+
   void adopt(const Agents& agents, double* pooled) const {
     if (acts_alone) {
       agents.each([pooled, anchor = agents[anchor_], prior = agents[prior_mean_]](std::size_t i) {
         pooled[i] = anchor[i] * prior[i] + (1 - anchor[i]) * pooled[i];
       });
     }
-    agents.family().set_means(agents, pooled);
+    if (!agents.new_means()) agents.family().set_means(agents, pooled);
   }
 
  private:
