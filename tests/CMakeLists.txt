@@ -25,3 +25,9 @@ foreach(suite ${suites})
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CREDENCE=$<TARGET_FILE:credence_program>)
 endforeach()
+
+# Open MPI never frees much of what it allocates.
+if(CREDENCE_SANITIZE)
+  get_directory_property(tests TESTS)
+  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endif()

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import signal
 import subprocess
 import time
@@ -198,13 +199,48 @@ def test_a_sample_of_agents_from_a_file_in_parts(program):
     assert_same_results(program.run(settings, ranks=3, env=env), program.run(settings))
 
 
+@pytest.mark.parametrize("flips", [1000, 2**26 // 5, 2**26 // 5 + 1])
+def test_evidence_is_exact_whether_or_not_it_is_packed(program, flips):
+    """Nor does it matter whether a two-armed bandit records its choices, or takes its short cut."""
+    case = {"network.kind": "wheel", "network.agents": 5, "social.rule": "evidence"}
+    case |= {"world.kind": "bandit", "world.arms": [1, 0.99], "world.flips": flips}
+    case |= {"belief.alpha": {"uniform": [1, 4]}, "belief.beta": 1}
+    watched, unwatched = (
+        datasets(program.run(study({"arms": case}, steps=300, replicates=8, every=every)))
+        for every in (1, 300)
+    )
+    for name in ("agents/0/alpha", "agents/0/beta"):
+        assert (watched[name][:, -1] == unwatched[name][:, -1]).all()
+    heads, arm = watched["agents/0/observed"][:, 1:], watched["agents/0/choice"][:, 1:]
+    tails = [((flips - heads) * (arm == a)).sum(axis=(1, 2)) for a in (0, 1)]
+    assert (watched["agents/0/beta"][:, -1, 0] == 1 + np.transpose(tails)).all()
+
+
 def test_a_large_network_whole_and_split(program):
-    """Above 100,000 agents a rank listens and speaks in one sweep; three ranks stay below that."""
+    """Above 100,000 agents a rank prefetches; three ranks stay below that."""
     names = ["coin beta anchored", "normal normal linear", "greedy grid simultaneous"]
     cases = {name: MODELS[name] | SMALL_WORLD | {"network.agents": 100_100} for name in names}
     settings = study(cases, steps=10, every=5, agents=500, edges=False)
     split = program.run(settings, "--split", "network", ranks=3)
     assert_same_results(program.run(settings), split)
+
+
+def test_a_scale_free_network_with_its_hubs_first(program):
+    network = {"network.kind": "barabasi-albert", "network.agents": 50_000, "network.links": 3}
+    settings = study({"hubs": MODELS["coin beta average"] | network}, steps=3, edges=False)
+    in_order = program.run(settings, "--partition", "block")
+    assert_same_results(program.run(settings, "--split", "network", ranks=3), in_order)
+
+
+def test_many_ranks_relay_their_halos(program):
+    """Fourteen ranks form a square with a short last row. Sent directly, there are 182 messages."""
+    network = SMALL_WORLD | {"network.agents": 3000}
+    cases = {name: MODELS[name] | network for name in ("coin beta linear", "coin beta average")}
+    settings = study(cases, steps=4, agents=100, edges=False)
+    flags = ["-o", "relayed.h5", "--split", "network", "--partition", "block"]
+    notes = program("run", program.write(settings), *flags, ranks=14).stderr
+    assert int(re.search(r"in (\d+) messages", notes)[1]) <= 14 * 6
+    assert_same_results(program.folder / "relayed.h5", program.run(settings))
 
 
 def run_briefly(program, *arguments):

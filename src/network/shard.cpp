@@ -76,18 +76,14 @@ void Shard::mark_ghosts() {
 }
 
 void Shard::plan_halo() {
-  ByRank<std::uint32_t> wanted{{}, std::vector<std::uint64_t>(ranks_.size())};
-  int owner = 0;
+  std::vector<std::uint32_t> positions;
   for (std::size_t w = 0; w < ghosts_.size(); ++w) {
-    ghosts_[w].first_row = first_ghost() + wanted.values.size();
+    ghosts_[w].first_row = first_ghost() + positions.size();
     for (std::uint64_t bits = ghosts_[w].bits; bits != 0; bits &= bits - 1) {
-      const std::uint64_t position = w * 64 + std::countr_zero(bits);
-      while (!partition_.block(owner).contains(position)) ++owner;
-      wanted.values.push_back(position - partition_.block(owner).first);
-      ++wanted.counts[owner];
+      positions.push_back(w * 64 + std::countr_zero(bits));
     }
   }
-  halo_ = Route(ranks_, wanted, rows_);
+  halo_ = Halo(ranks_, std::move(positions), partition_.cuts(), rows_);
 }
 
 Shard::Courier Shard::courier(Block places, std::span<const Agent> agents) const {
@@ -103,17 +99,17 @@ Shard::Courier Shard::courier(Block places, std::span<const Agent> agents) const
   courier.places_.resize(places.size());
   for (auto place = places.first; place < places.last; ++place) {
     const int owner = partition_.owner(position(place));
-    wanted.values[next[owner]] = position(place) - partition_.block(owner).first;
+    wanted.values[next[owner]] = position(place);
     courier.places_[next[owner]++] = place - places.first;
   }
   if (std::ranges::is_sorted(courier.places_)) courier.places_ = std::vector<std::uint32_t>();
-  courier.route_ = Route(ranks_, wanted, rows_);
+  courier.route_ = Route(ranks_, wanted, [this](Agent own) { return row_at(own); });
   return courier;
 }
 
 std::vector<double> Shard::Courier::collect(const std::vector<double>& by_row) const {
   std::vector<double> arrived(route_.size());
-  route_.fetch(by_row.data(), arrived.data());
+  route_.fetch({by_row.data()}, {arrived.data()});
   if (places_.empty()) return arrived;
   std::vector<double> listed(arrived.size());
   for (std::size_t i = 0; i < arrived.size(); ++i) listed[places_[i]] = arrived[i];

@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "network/partition.hpp"
-#include "parallel/route.hpp"
+#include "parallel/halo.hpp"
 
 namespace credence {
 
@@ -22,7 +22,7 @@ class Shard {
   /// The own agents, by row.
   const std::vector<Agent>& agents() const { return agents_; }
   std::size_t first_ghost() const { return (agents_.size() + 7) / 8 * 8; }
-  const Route& halo() const { return halo_; }
+  const Halo& halo() const { return halo_; }
 
   /// Of an own agent or a ghost.
   std::uint32_t row(Agent agent) const {
@@ -72,7 +72,7 @@ class Shard {
   std::vector<std::uint32_t> rows_;  // by own position
   std::vector<GhostWord> ghosts_;
   BigVector<std::uint32_t> row_by_agent_;  // a shortcut, if the network is whole
-  Route halo_;
+  Halo halo_;
 };
 
 }  // namespace credence

@@ -5,32 +5,33 @@
 namespace credence {
 
 Route::Route(const Ranks& ranks, const ByRank<std::uint32_t>& wanted,
-             std::span<const std::uint32_t> rows)
+             const std::function<std::uint32_t(std::uint32_t)>& row_of)
     : ranks_(ranks),
       size_(wanted.values.size()),
       from_each_(wanted.counts),
       asked_(ranks.exchange(wanted)) {
-  for (std::uint32_t& item : asked_.values) item = rows[item];
+  for (std::uint32_t& item : asked_.values) item = row_of(item);
 }
 
 std::size_t Route::senders() const {
-  return std::ranges::count_if(from_each_, [](std::uint64_t count) { return count > 0; });
+  return from_each_.size() - std::ranges::count(from_each_, 0) -
+         (from_each_[ranks_.rank()] > 0 ? 1 : 0);
 }
 
-void Route::fetch(const double* columns, double* into, std::size_t count,
-                  std::size_t stride) const {
+void Route::fetch(Strided<const double> from, Strided<double> into, std::size_t count) const {
   const std::vector<std::uint32_t>& rows = asked_.values;
   outgoing_.resize(rows.size() * count);
   for (std::size_t c = 0; c < count; ++c) {
-    const double* column = columns + c * stride;
+    const double* column = from.data + c * from.stride;
     for (std::size_t i = 0; i < rows.size(); ++i) outgoing_[i * count + c] = column[rows[i]];
   }
   const bool in_place = count == 1;
   if (!in_place) incoming_.resize(size_ * count);
-  ranks_.exchange_bytes(outgoing_.data(), asked_.counts, in_place ? into : incoming_.data(),
+  ranks_.exchange_bytes(outgoing_.data(), asked_.counts, in_place ? into.data : incoming_.data(),
                         from_each_, count * sizeof(double));
   for (std::size_t c = 0; c < count && !in_place; ++c) {
-    for (std::size_t i = 0; i < size_; ++i) into[c * stride + i] = incoming_[i * count + c];
+    for (std::size_t i = 0; i < size_; ++i)
+      into.data[c * into.stride + i] = incoming_[i * count + c];
   }
 }
 

@@ -1,6 +1,8 @@
 // A standing order for values that live on other ranks: planned once, and carried out many times.
 #pragma once
 
+#include <functional>
+
 #include "core/big_vector.hpp"
 #include "parallel/ranks.hpp"
 
@@ -8,20 +10,25 @@ namespace credence {
 
 class Route {
  public:
+  /// Columns, each `stride` after the last.
+  template <class Value>
+  struct Strided {
+    Value* data;
+    std::size_t stride = 0;
+  };
+
   Route() = default;
-  /// Collective. `wanted` lists items by their owner. The owner finds item i in `rows[i]`.
+  /// Collective. `wanted` lists items by their owner, who finds each in the row `row_of(item)`.
   Route(const Ranks& ranks, const ByRank<std::uint32_t>& wanted,
-        std::span<const std::uint32_t> rows);
+        const std::function<std::uint32_t(std::uint32_t)>& row_of);
 
   /// How many values arrive here.
   std::size_t size() const { return size_; }
-  /// How many ranks they come from.
+  /// How many other ranks they come from.
   std::size_t senders() const;
 
-  /// Collective. Brings the wanted values of some columns, each `stride` after the last, in one
-  /// message from each owner.
-  void fetch(const double* columns, double* into, std::size_t count = 1,
-             std::size_t stride = 0) const;
+  /// Collective. Brings the wanted values of `count` columns, in one message from each owner.
+  void fetch(Strided<const double> from, Strided<double> into, std::size_t count = 1) const;
   /// Collective. The reverse: sends values to their owners' rows.
   void deliver(const double* values, double* column) const;
 

@@ -69,7 +69,7 @@ Demand::Demand(const Condition& condition, const ConditionPlan& plan)
   const double arc_bytes = plan.weighted ? 12 : 4;
   network_bytes = 8 * agents + arc_bytes * arcs;
   link_bytes = 10 * agents + 1.1 * arc_bytes * (arcs + agents);
-  double columns = state + channels + 1 + 4;  // with weights, bits and numbers
+  double columns = state + channels + 8;  // weights, bits, numbers, and room to save them
   for (const AgentValue& value : model.parameters) columns += value.is_constant() ? 0 : 1;
   double widest = 0;
   for (const VariablePlan& variable : plan.variables) {

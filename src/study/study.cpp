@@ -228,11 +228,11 @@ Member Study::member(std::size_t index, std::uint32_t replicate) {
 // What a step costs in communication, which tells whether another partition would pay.
 void Study::note_halo(const Model& model, const Shard& shard) const {
   const std::uint64_t bytes = sizeof(double) * model.rule->channels * model.world->arms;
-  const std::uint64_t ghosts = ranks_.sum(shard.halo().size()),
-                      messages = ranks_.sum(shard.halo().senders());
+  const std::uint64_t values = ranks_.sum(shard.halo().values()),
+                      messages = ranks_.sum(shard.halo().messages());
   if (bytes == 0) return;
   inputs_.networks.note(fmt::format("the network is split; a step sends {} in {}",
-                                    format_bytes(double(bytes * ghosts)),
+                                    format_bytes(double(bytes * values)),
                                     counted(messages, "message")));
 }
 
