@@ -39,6 +39,10 @@ target_compile_features(credence PUBLIC cxx_std_20)
 target_compile_options(credence
   PUBLIC -ffp-contract=off -fno-math-errno -fno-trapping-math
   PRIVATE -fno-semantic-interposition)
+if(CREDENCE_SANITIZE)
+  target_compile_options(credence PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  target_link_options(credence PUBLIC -fsanitize=address,undefined)
+endif()
 target_link_libraries(credence PUBLIC MPI::MPI_CXX PRIVATE credence_internals)
 set_target_properties(credence PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} UNITY_BUILD_MODE GROUP)
