@@ -137,3 +137,56 @@ def test_listed_hypotheses(tmp_path, ax):
     assert [bar.get_height() for bar in bars] == pytest.approx([final[h] for h in sorted(final)])
     ends = [line.get_ydata()[[0, -1]] for line in plot.history(inference).lines]
     assert np.allclose(ends, [[1 / 3, value] for value in final.values()])
+
+
+def test_a_line_under_another_still_shows(program, ax):
+    sweep = {"social.rule": ["average", "none", "geometric"], "world.flips": [1, 2, 3]}
+    result = opened(program, COIN | {"belief": {}, "sweep": sweep})
+    under, apart, over = plot.outcome(result, "world.flips", "error", ax=ax).lines
+    assert under.get_markersize() > apart.get_markersize() == over.get_markersize()
+    under, apart, over = plot.by_step(result, "spread", {"world.flips": 2}).lines
+    assert under.get_linewidth() > apart.get_linewidth() == over.get_linewidth()
+
+
+def test_mean_beliefs_are_set_against_the_truth_that_they_share(program, ax):
+    result = opened(program, COIN | {"sweep": {"world.bias": [0.2, 0.7]}})
+    assert legend(plot.by_step(result, "mean_belief", ax=ax)) == ["0.2", "0.7"]
+    one = plot.by_step(result, "mean_belief", 1)
+    assert legend(one) == ["agents", "truth"] and one.lines[-1].get_ydata() == [0.7, 0.7]
+
+
+def test_plots_of_a_bandit_name_their_arm(program, ax):
+    result = opened(program, BANDIT)
+    assert plot.trajectories(result, ax=ax).get_ylabel() == "belief mean, arm 1"
+    assert plot.trajectories(result, variable="choice").get_ylabel() == "choice"
+    assert plot.densities(result, arm=0).get_xlabel() == "bias, arm 0"
+    assert "arm 1" in plot.network(result).figure.axes[1].get_ylabel()
+
+
+def test_no_two_choices_look_alike(program, ax):
+    world = {"kind": "bandit", "arms": [0.5] * 12, "known": 0.5}
+    choice = {"rule": "epsilon-greedy", "epsilon": 1}
+    result = opened(program, BANDIT | {"steps": 40, "world": world, "choice": choice})
+    areas = plot.choices(result, ax=ax).collections
+    assert len({(*area.get_facecolor()[0], area.get_hatch()) for area in areas}) == 13
+
+
+def test_sharp_beliefs_are_not_squeezed_by_the_prior(program, ax):
+    world, output = {"bias": 0.6, "flips": 100_000}, {"variables": ["alpha", "beta"]}
+    result = opened(program, COIN | {"world": world, "output": output})
+    left, right = plot.densities(result, ax=ax).get_xlim()
+    assert 0.58 < left < 0.598 and 0.602 < right < 0.62
+
+
+def test_a_network_shows_a_small_group_and_explains_its_grey_dots(program, ax):
+    changes = {"groups": {"few": {"names": [3]}}, "output": {"agents": list(range(50))}}
+    result = opened(program, COIN | changes | {"network": {"kind": "star", "agents": 100}})
+    *_, rest, few = plot.network(result, ax=ax).collections
+    assert few.get_sizes() > rest.get_sizes() and legend(ax) == ["rest", "few", "not recorded"]
+
+
+def test_a_lattice_is_laid_out_flat(program, ax):
+    result = opened(program, COIN | {"network": {"kind": "lattice", "rows": 20, "columns": 20}})
+    edges = np.array(plot.network(result, ax=ax).collections[0].get_segments())
+    lengths = np.linalg.norm(edges[:, 0] - edges[:, 1], axis=1)
+    assert len(lengths) == 760 and lengths.max() < 1.5 * lengths.min()

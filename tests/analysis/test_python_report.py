@@ -95,6 +95,42 @@ def test_figures_suit_the_inference(program, belief, expected):
     assert "superior" in page and "first event" not in page
 
 
+@pytest.mark.parametrize(
+    "size, world, belief, total, predicted",
+    [
+        ("flips", {}, {}, "110 flips", "heads in 10 flips"),
+        (
+            "exposure",
+            {"kind": "poisson", "exposure": 0.5},
+            {"shape": 1, "rate": 1},
+            "an exposure of 110",
+            "events in an exposure of 0.5",
+        ),
+        (
+            "samples",
+            {"kind": "normal", "sd": 2},
+            {"mean": 0, "sd": 9},
+            "110 samples",
+            "mean of 1 sample",
+        ),
+    ],
+)
+def test_an_inference_states_the_sizes_of_data_and_prediction(
+    program, size, world, belief, total, predicted
+):
+    table = program.write(f"name,observed,{size}\na,30,100\nb,3,4\na,2,10\n", "data.csv")
+    settings = {"world": world, "belief": belief, "data": {"file": str(table)}}
+    inference = credence.infer(settings, program.folder / "out.h5")
+    assert inference.observations().values.tolist() == [["a", 30, 100], ["a", 2, 10], ["b", 3, 4]]
+    page = credence.report.html(inference)
+    assert f"2 observations, with {total} in all" in page and f"next: {predicted}<" in page
+
+
+def test_an_inference_without_observations(tmp_path):
+    inference = credence.infer({"data": {"none": []}}, tmp_path / "out.h5")
+    assert "after 0 observations." in credence.report.html(inference)
+
+
 def test_the_command_does_not_write_over_a_result(program, monkeypatch, capsys):
     from credence.__main__ import main
 
@@ -115,6 +151,7 @@ PROBE = """<body><pre id="seen"></pre>
     overflow: page.scrollWidth - page.clientWidth,
     columns: new Set(all("figure").map(figure => figure.offsetLeft)).size,
     narrowest: Math.min(...all("figure > svg").map(svg => svg.getBoundingClientRect().width)),
+    hidden: all("pre").map(pre => pre.scrollHeight - pre.clientHeight),
     foreign: all("script, img, i, link").length,
     cells: all("td.label").map(cell => cell.textContent),
     drawn: all("svg text").map(text => text.textContent),
@@ -142,4 +179,5 @@ def test_a_browser_shows_the_report_wide_and_narrow_with_labels_as_text(program)
     assert (wide["columns"], narrow["columns"]) == (2, 1)
     for view in (wide, narrow):
         assert view["overflow"] == view["foreign"] == 0 and view["narrowest"] > 280
+        assert view["hidden"] == [0]
         assert view["cells"] == labels and {*labels, "<img src=x>"} <= set(view["drawn"])

@@ -9,6 +9,7 @@ from .errors import InputError
 from .hdf5 import File, FilePath
 
 PARTS = ("prior_predictive", "exact", "grid", "mcmc", "predictive")
+SIZES = {"bias": "flips", "rate": "exposure", "mean": "samples"}
 
 
 class Inference(File):
@@ -20,6 +21,8 @@ class Inference(File):
         super().__init__(path)
         #: What was inferred: "bias", "rate" or "mean".
         self.parameter: str = self.attrs["parameter"]
+        #: What an observation's size is called: "flips", "exposure" or "samples".
+        self.size_name = SIZES[self.parameter]
         #: What `credence infer --json` prints.
         self.report: dict[str, Any] = json.loads(self.attrs["report"])
         self.data_sets: list[str] = list(self.report["data"])
@@ -36,6 +39,15 @@ class Inference(File):
         if data_set not in self.data_sets:
             raise InputError(f"data_set is {data_set!r}; it must be one of {self.data_sets[:12]}")
         return data_set
+
+    def observations(self) -> pd.DataFrame:
+        """A row for each observation: its data set, the value observed, and its size."""
+        if "observed_data" not in self.groups:
+            return pd.DataFrame(columns=["data_set", "observed", self.size_name])
+        data = self.groups["observed_data"]
+        columns = {name: data[name].to_numpy() for name in ("observed", self.size_name)}
+        names = data.data_set.to_numpy()[data.data_set_index.to_numpy()]
+        return pd.DataFrame({"data_set": names, **columns})
 
     def summary(self) -> pd.DataFrame:
         """A row for each data set and each posterior or predictive that it has."""

@@ -56,6 +56,11 @@ class Trajectory:
     def truth(self, arm: int | None = None) -> float:
         return self._truth if arm is None else float(self.settings["world.arms"][self.arm(arm)])
 
+    def about(self, text: str, arm: int | None = None) -> str:
+        """A label, which in a bandit with several arms names the one that is shown."""
+        several = self.world == "bandit" and len(self.settings["world.arms"]) > 1
+        return f"{text}, arm {self.arm(arm)}" if several else text
+
     def groups_in_order(self, groups: NDArray[Any]) -> list[int]:
         """Those that occur: `rest`, and then the others by name."""
         return sorted(np.unique(groups).tolist(), key=lambda g: (g > 0, self.group_names[g]))

@@ -18,6 +18,7 @@ from . import style
 
 MOST_AGENTS = 200
 MOST_CHOOSERS = 10_000
+HATCHES = ("", "//", "..", "\\\\", "xx")  # five, against seven colours: 35 arms look different
 
 
 def trajectories(
@@ -42,14 +43,15 @@ def trajectories(
     values = values.isel(step=style.some_steps(run.rows), agent=agents)
     values = values.sel(step=slice(min(first_step, run.last_step), None))
     names = {"mean": "belief mean", "sd": "belief sd", "credence": "credence in the truth"}
-    ax = style.prepare_steps(ax, names.get(variable, variable))
+    name = names.get(variable, variable)
+    ax = style.prepare_steps(ax, run.about(name, arm) if "arm" in run.data[variable].dims else name)
     lines = np.stack(np.broadcast_arrays(values.step.to_numpy(), values.to_numpy().T), axis=-1)
     handles, labels = [], []
     for index, group in enumerate(run.groups_in_order(groups)):
-        members, colour = lines[groups[agents] == group], style.line_style(index)["color"]
+        members, look = lines[groups[agents] == group], style.line_style(index)
         alpha = float(np.clip(3 / np.sqrt(len(members)), 0.25, 0.9))
-        ax.add_collection(LineCollection(list(members), colors=colour, alpha=alpha, linewidths=0.8))
-        handles.append(Line2D([], [], color=colour))
+        ax.add_collection(LineCollection(list(members), **look, alpha=alpha, linewidths=0.8))
+        handles.append(Line2D([], [], **look))
         labels.append(run.group_names[group] if len(run.group_names) > 1 else "agents")
     if variable == "mean":
         style.legend(ax, [*handles, style.mark_truth(ax, run.truth(arm))], [*labels, "truth"])
@@ -91,7 +93,8 @@ def densities(
     else:
         part = _without_points(run, part)
         x, curves = _mean_densities(run, part)
-    ax = style.prepare(ax, run.parameter, "credence" if "credence" in part else "density")
+    height = "credence" if "credence" in part else "density"
+    ax = style.prepare(ax, run.about(run.parameter, arm), height)
     handles = []
     for curve, colour in zip(curves, style.ordered_colours(len(curves)), strict=True):
         handles += ax.plot(x, curve, color=colour, marker="o" if len(x) <= 30 else "")
@@ -100,11 +103,26 @@ def densities(
     labels = [f"step {step}" for step in part.step.to_numpy()]
     truth = style.mark_truth(ax, run.truth(arm), upright=True)
     style.legend(ax, [*handles, truth], [*labels, "truth"])
+    if "credence" not in part:
+        _leave_out_the_flanks(run, part, run.truth(arm), ax)
+    elif len(x) <= 5:
+        ax.set_xticks(x, [style.label(value) for value in x])
     # A prior can be infinite at an end, which must not flatten the other curves.
     inner = curves[:, 5:-5].max() if "credence" not in part else 0
     ax.set_ylim(0, min(1.05 * curves.max(), 2 * inner or np.inf) or None)
     style.note_sample(ax, agents=(len(agents), total))
     return ax
+
+
+def _leave_out_the_flanks(run: Trajectory, part: xr.Dataset, truth: float, ax: Axes) -> None:
+    """Where a vague first belief would squeeze all the later ones into a needle."""
+    if part.sizes["step"] < 2:
+        return
+    family, (first, second) = run.parameters(part.isel(step=slice(1, None)))
+    lows, highs = frozen(family, first, second).interval(0.999)
+    low, high, (left, right) = min(lows.min(), truth), max(highs.max(), truth), ax.get_xlim()
+    if 0 < high - low < (right - left) / 5:
+        ax.set_xlim(low - (high - low) / 10, high + (high - low) / 10)
 
 
 def _without_points(run: Trajectory, part: xr.Dataset) -> xr.Dataset:
@@ -147,9 +165,12 @@ def choices(
     names[-1] = "known option" if "world.known" in run.settings else "none"
     options = [option for option in names if (chosen == option).any() or 0 <= option < 4]
     ax = style.prepare_steps(ax, "share of agents")
-    colours = [style.line_style(option)["color"] for option in options]
+    *for_arms, grey = style.COLOURS
+    colours = [grey if option < 0 else for_arms[option % len(for_arms)] for option in options]
     shares = [(chosen == option).mean("agent") for option in options]
     areas = ax.stackplot(chosen.step, shares, colors=colours, edgecolor="white", linewidth=0.4)
+    for option, area in zip(options, areas, strict=True):
+        area.set_hatch(HATCHES[max(option, 0) % len(HATCHES)])
     ax.set_ylim(0, 1)
     style.legend(ax, areas, [names[option] for option in options], "choice")
     style.note_sample(ax, agents=(chosen.sizes["agent"], total))

@@ -76,16 +76,29 @@ def history(inference: Inference, data_set: str | None = None, *, ax: Axes | Non
     seen = np.arange(len(rows))[style.some_steps(len(rows))]
     ax = style.prepare_steps(ax, "credence", "observations")
     lines = [ax.plot(seen, rows[seen, h], **style.line_style(i))[0] for i, h in enumerate(shown)]
+    style.uncover(ax, lines)
     style.legend(ax, lines, [grid["hypotheses"][h] for h in shown], inference.parameter)
     style.note_sample(ax, hypotheses=(len(shown), rows.shape[1]))
     return ax
+
+
+def size_in_words(inference: Inference, size: float) -> str:
+    if inference.size_name == "exposure":
+        return f"an exposure of {size:,.6g}"
+    return f"{size:,.0f} {inference.size_name[:-1] if size == 1 else inference.size_name}"
+
+
+def next_observation(inference: Inference) -> str:
+    """What is predicted. Its size is that of `[world]`, which the data's need not be."""
+    what = {"bias": "heads in", "rate": "events in", "mean": "mean of"}[inference.parameter]
+    return f"{what} {size_in_words(inference, inference.settings['world'][inference.size_name])}"
 
 
 def predictive(inference: Inference, *data_sets: str, ax: Axes | None = None) -> Axes:
     """The CDF of the next observation under the prior, and under each data set's posterior."""
     names = [inference.one(name) for name in data_sets or inference.data_sets]
     shown, curves = names[: style.MOST_LINES], inference.groups["predictive_cdfs"]
-    ax = style.prepare(ax, "next observation", "chance of at most that")
+    ax = style.prepare(ax, f"next: {next_observation(inference)}", "chance of at most that")
     counts = inference.parameter != "mean"
     if counts:
         ax.locator_params("x", integer=True)

@@ -7,11 +7,14 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.animation import FuncAnimation
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import CenteredNorm
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import shortest_path
+from scipy.spatial.distance import cdist
 
 from ..errors import NotRecorded
 from ..result import Result
@@ -92,6 +95,7 @@ class Drawing:
         if not recorded.any():
             raise NotRecorded("no agent in the part that is drawn is recorded; see output.agents")
         self.means, self.truth = means.isel(agent=places[recorded]), run.truth(arm)
+        self.label = run.about("belief mean", arm)
         self.norm, self.least_reach = CenteredNorm(self.truth, 1), _least_reach(run, self.truth)
         self.ax = style.prepare(ax)
         self.ax.set_aspect("equal", adjustable="datalim")
@@ -102,32 +106,40 @@ class Drawing:
         area = self.ax.bbox.height**2 / self.ax.figure.dpi**2
         size = float(np.clip(350 * area / len(graph), 14, 130))
         drawn = _draw_edges(self.ax, graph, positions, size)
-        self.ax.scatter(xy[~recorded, 0], xy[~recorded, 1], size / 5, "#999999", linewidths=0)
-        self._draw_nodes(run, xy[recorded], size)
+        others = self.ax.scatter(xy[~recorded, 0], xy[~recorded, 1], size / 5, "#999999", lw=0)
+        key = self._draw_nodes(run, xy[recorded], size)
+        if not recorded.all():
+            key.append((others, "not recorded"))
+        style.legend(self.ax, [handle for handle, _ in key], [name for _, name in key])
         agents, edges = (len(graph), graph.graph["agents"]), (drawn, graph.number_of_edges())
         style.note_sample(self.ax, agents=agents, edges=edges)
 
-    def _draw_nodes(self, run: Trajectory, xy: NDArray[Any], size: float) -> None:
+    def _draw_nodes(
+        self, run: Trajectory, xy: NDArray[Any], size: float
+    ) -> list[tuple[Artist, str]]:
+        """Returns the entries of the legend."""
         groups = run.data.group.sel(agent=self.means.agent).to_numpy()
         look: dict[str, Any] = {"edgecolors": style.INK, "linewidths": 0.6, "zorder": 3}
         self.nodes: list[tuple[PathCollection, NDArray[Any]]] = []
-        handles, labels = [], []
+        key: list[tuple[Artist, str]] = []
         for index, group in enumerate(run.groups_in_order(groups)):
             members, marker = groups == group, style.MARKERS[index % len(style.MARKERS)]
             x, y = xy[members].T
-            dots = self.ax.scatter(x, y, size, marker=marker, clip_on=False, **look)
+            # The shape of a small dot cannot be made out, so a few among many are enlarged.
+            area = max(size, 60) if group > 0 and members.mean() <= 0.1 else size
+            dots = self.ax.scatter(x, y, area, marker=marker, clip_on=False, **look)
             dots.set(cmap="PuOr", norm=self.norm)
             self.nodes.append((dots, members))
-            handles.append(Line2D([], [], marker=marker, ls="", color=style.INK, fillstyle="none"))
-            labels.append(run.group_names[group])
-        style.legend(self.ax, handles, labels)
+            handle = Line2D([], [], marker=marker, ls="", color=style.INK, fillstyle="none")
+            key.append((handle, run.group_names[group] if len(run.group_names) > 1 else "agents"))
+        return key
 
     def set_scale(self, rows: list[int], reach: float | None, bar: bool) -> None:
         offsets = np.array([self.means[row].to_numpy() for row in rows]) - self.truth
         self.norm.halfrange = reach = reach or max(np.abs(offsets).max(), self.least_reach) or 1
         if not bar:
             return
-        scale = style.colour_bar(self.ax, self.nodes[0][0], "belief mean (line: truth)")
+        scale = style.colour_bar(self.ax, self.nodes[0][0], f"{self.label} (line: truth)")
         scale.ax.axhline(self.truth, color="black", linewidth=1)
         # The bar leaves out the side of the truth on which there is nobody.
         below, above = (
@@ -158,16 +170,33 @@ def _layout(graph: "nx.Graph[Any]", kind: str | None) -> Mapping[Any, Any]:
     if small and kind in ("star", "wheel"):
         hub, *rim = graph
         return {hub: (0, 0), **nx.circular_layout(nx.empty_graph(rim))}
-    if len(graph) < 3 or (small and kind in ("empty", "complete", "cycle")):
+    if len(graph) < 3 or (small and kind in ("empty", "complete", "cycle", "path")):
         return dict(nx.circular_layout(graph))
     if nx.is_connected(plain) and plain.number_of_edges() <= MOST_DRAWN_EDGES:
-        positions = nx.kamada_kawai_layout(plain, dict(nx.shortest_path_length(plain)))
+        positions = dict(zip(plain, _least_stress(plain), strict=True))
     else:
         positions = nx.spring_layout(plain, weight=None, seed=1)
     # Turned so that its long side lies along the figure's.
     xy = np.array(list(positions.values()))
     directions = np.linalg.svd(xy - xy.mean(axis=0), full_matrices=False)[2]
     return dict(zip(positions, xy @ directions.T, strict=True))
+
+
+def _least_stress(graph: "nx.Graph[Any]") -> NDArray[Any]:
+    """Kamada and Kawai's layout, found by majorization: NetworkX takes seconds for 400 agents."""
+    distances = shortest_path(nx.to_numpy_array(graph, weight=None), unweighted=True)
+    squares, size = distances**2, len(graph)
+    # The start is classical scaling, shaken to part the agents that it puts in one place.
+    means = squares.mean(axis=0)
+    values, vectors = np.linalg.eigh((means + means[:, None] - squares - means.mean()) / 2)
+    xy = vectors[:, -2:] * np.sqrt(np.abs(values[-2:]))
+    xy += np.random.default_rng(1).normal(0, 0.1, xy.shape)
+    weights = np.divide(1, squares, out=np.zeros_like(squares), where=squares > 0)
+    inverse = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / size)
+    for _ in range(200):
+        pushes = weights * distances / np.maximum(cdist(xy, xy), 1e-9)
+        xy = inverse @ (pushes.sum(axis=1)[:, None] * xy - pushes @ xy)
+    return np.asarray(xy / np.abs(xy).max())
 
 
 def _draw_edges(ax: Axes, graph: "nx.Graph[Any]", positions: Mapping[Any, Any], size: float) -> int:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import xarray as xr
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from ..errors import NotRecorded
@@ -37,9 +38,13 @@ def by_step(
     shown = chosen.ravel()[style.evenly(chosen.size, style.MOST_LINES)].tolist()
     lines = [result.data[quantity].sel(sweep.point(condition)) for condition in shown]
     ax = _draw(lines, band, log, ax, chosen.size)
-    if axes := sweep.varying(chosen):
-        labels = style.condition_labels(sweep, shown, axes)
-        style.legend(ax, ax.lines[-len(lines) :], labels, ", ".join(axes))
+    axes, handles = sweep.varying(chosen), list[Artist](ax.lines[-len(lines) :])
+    labels = style.condition_labels(sweep, shown, axes) if axes else ["agents"]
+    truths = np.unique(result.data.truth.to_numpy().ravel()[shown])
+    if quantity == "mean_belief" and len(truths) == 1:
+        handles.append(style.mark_truth(ax, float(truths[0])))
+        labels.append("truth")
+    style.legend(ax, handles, labels, ", ".join(axes))
     return ax
 
 
@@ -97,5 +102,6 @@ def _draw(
         log = quantity in ("error", "spread") and style.spans_decades(np.array(means), 10)
     if log:
         style.log_scale(ax, ax.yaxis)
+    style.uncover(ax, ax.lines[-len(lines) :])
     style.note_sample(ax, lines=(len(lines), total), replicates=(count, replicates))
     return ax

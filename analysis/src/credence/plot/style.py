@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import NDArray
 
@@ -72,6 +73,21 @@ def condition_labels(sweep: Sweep, conditions: Sequence[int], axes: Sequence[str
 
 def line_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % MOST_LINES], "linestyle": DASHES[index % len(DASHES)]}
+
+
+def uncover(ax: Axes, lines: Sequence[Line2D]) -> None:
+    """Widens each line that a later one would hide, so that it shows on both sides of that one."""
+    ax.autoscale_view()
+    to_frame = ax.transData - ax.transAxes
+    points = [to_frame.transform(line.get_xydata()) for line in lines]
+    points = [xy[np.argsort(xy[:, 0], kind="stable")] for xy in points]
+    for index, (line, own) in enumerate(zip(lines, points, strict=True)):
+        later = [xy for xy in points[index + 1 :] if xy.shape == own.shape]
+        covers = min(2, sum(np.allclose(xy, own, rtol=0, atol=0.005) for xy in later))
+        if covers:
+            line.set_linewidth(line.get_linewidth() + 2.5 * covers)
+            line.set_markersize(line.get_markersize() * (1 + 0.9 * covers))
+            line.set_alpha(0.45)
 
 
 def legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[Any], title: str = "") -> None:

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LogNorm
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
@@ -57,6 +57,8 @@ def outcome(
         ax.grid(axis="y", which="minor", color="#e4e4e4")
     if _is_size(quantity) and style.spans_decades(np.array(figures)[:, 0]):
         style.log_scale(ax, ax.yaxis if numeric else ax.xaxis)
+    if numeric:
+        style.uncover(ax, handles)
     if others:
         labels = style.condition_labels(sweep, lines[:, 0].tolist(), others)
         style.legend(ax, handles, labels, ", ".join(others))
@@ -155,6 +157,7 @@ def against_measure(
     _scale(ax, ax.xaxis, x)
     if _is_size(quantity) and style.spans_decades(figures[0]):
         style.log_scale(ax, ax.yaxis)
+    style.uncover(ax, handles)
     if by:
         style.legend(ax, handles, list(kinds), by)
     style.note_sample(
@@ -241,7 +244,7 @@ def _curve(
     low: NDArray[Any],
     high: NDArray[Any],
     look: dict[str, Any],
-) -> Artist:
+) -> Line2D:
     x, value, low, high = np.array([x, value, low, high])[:, np.argsort(x)]
     if len(x) > MOST_MARKERS:
         ax.fill_between(x, low, high, color=look["color"], alpha=0.2, linewidth=0)

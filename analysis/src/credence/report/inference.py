@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from .. import plot
 from ..inference import Inference
-from .page import counted, figure, grid, page, paragraph, table
+from ..plot.inference import next_observation, size_in_words
+from .page import Cell, Interval, counted, figure, grid, page, paragraph, table
 
 MOST_DATA_SETS = 8
 HEADINGS = {"low": "2.5%", "high": "97.5%", "r_hat": "R-hat", "ess": "effective draws"}
+DIGITS = {"mean": ".5g", "sd": ".5g", "low": ".5g", "high": ".5g", "r_hat": ".4f", "ess": ",.0f"}
+PROBABILITY = ".6f"
 
 
 def inference_page(inference: Inference) -> str:
@@ -40,9 +45,11 @@ def _figures(inference: Inference) -> str:
 
 
 def _posteriors(inference: Inference) -> Iterator[str]:
+    observations = inference.observations()
     for name in inference.data_sets[:MOST_DATA_SETS]:
-        seen = counted(inference.report["data"][name]["observations"], "observation")
-        caption = f"The {inference.parameter}, after {seen}."
+        sizes = observations[inference.size_name][observations.data_set == name]
+        total = f", with {size_in_words(inference, sizes.sum())} in all" * (len(sizes) > 0)
+        caption = f"The {inference.parameter}, after {counted(len(sizes), 'observation')}{total}."
         yield figure(name, caption, plot.posteriors, inference, name)
         yield figure(name, "Credences as the data comes in.", plot.history, inference, name)
 
@@ -60,9 +67,13 @@ def _summary(inference: Inference) -> str:
         "data set": [name for name, _ in summary.index],
         "quantity": [parts[part] for _, part in summary.index],
     }
-    return table(
-        labels, {HEADINGS.get(name, name): summary[name].tolist() for name in summary.columns}
-    )
+    figures = {HEADINGS.get(name, name): _column(summary, name) for name in summary.columns}
+    note = f"Predictions are for the {next_observation(inference)}."
+    return paragraph(note) + table(labels, figures)
+
+
+def _column(frame: pd.DataFrame, name: str) -> list[Cell]:
+    return [Interval(value, digits=DIGITS.get(name, PROBABILITY)) for value in frame[name]]
 
 
 def _pairs(inference: Inference) -> str:
@@ -73,5 +84,5 @@ def _pairs(inference: Inference) -> str:
         f"Probabilities for a against b. Superior: a has the higher {inference.parameter}. "
         "Win, tie and lose compare their next observations."
     )
-    figures = {name.replace("_", " "): pairs[name].tolist() for name in pairs.columns[2:]}
+    figures = {name.replace("_", " "): _column(pairs, name) for name in pairs.columns[2:]}
     return paragraph(note) + table({"a": pairs.a.tolist(), "b": pairs.b.tolist()}, figures)

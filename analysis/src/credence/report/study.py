@@ -105,7 +105,9 @@ def _outcomes(result: Result) -> Iterator[str]:
     if 1 < len(summary) <= 24 and mixed > 1 and "correct" in telling:
         yield figure("How replicates end", "Judged at their last step.", plot.shares, result)
     if "metrics" in result.root:
-        yield from _against_measures(result, (quantities or ["error"])[0])
+        # A share that is only ever 0 or 1 shows no trend.
+        graded = [name for name in quantities if summary[name].nunique() > 2]
+        yield from _against_measures(result, (graded or quantities or ["error"])[0])
 
 
 def _pools_once(result: Result, axis: str) -> bool:
