@@ -17,7 +17,8 @@ install(FILES LICENSE TYPE DOC)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/credence)
 write_basic_package_version_file(credenceConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT credenceTargets NAMESPACE credence:: DESTINATION ${config_folder})
-install(FILES cmake/credenceConfig.cmake ${PROJECT_BINARY_DIR}/credenceConfigVersion.cmake
+install(FILES cmake/credenceConfig.cmake cmake/mpi_last.cmake
+  ${PROJECT_BINARY_DIR}/credenceConfigVersion.cmake
   DESTINATION ${config_folder})
 
 set(CPACK_GENERATOR TGZ)

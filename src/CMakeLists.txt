@@ -16,6 +16,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_path(METIS_INCLUDE metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/mpi_last.cmake)  # after HDF5, which may find MPI again
 
 # What the library's own sources, and the unit tests, are compiled against.
 add_library(credence_internals INTERFACE)
