@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import select
 import shutil
 import signal
 import subprocess
@@ -67,16 +66,24 @@ def descendants(pid):
     return children + [further for child in children for further in descendants(child)]
 
 
+def holds_anything(pid):
+    """Whether some thread of a process has yet to let go of its files and locks."""
+    with contextlib.suppress(OSError):
+        if len(os.listdir(f"/proc/{pid}/task")) > 1:
+            return True
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] not in "ZX"
+    return False
+
+
 def kill(pids):
-    """Sends SIGKILL, and waits until the processes are gone."""
-    handles = []
+    """Sends SIGKILL, and waits until the processes are gone. conda's Python has no pidfd_open."""
+    pids = list(pids)
     for pid in pids:
         with contextlib.suppress(ProcessLookupError):
-            handles.append(os.pidfd_open(pid))
-            signal.pidfd_send_signal(handles[-1], signal.SIGKILL)
-    for handle in handles:
-        select.select([handle], [], [], 60)
-        os.close(handle)
+            os.kill(pid, signal.SIGKILL)
+    deadline = time.monotonic() + 60
+    while any(map(holds_anything, pids)) and time.monotonic() < deadline:
+        time.sleep(0.001)
 
 
 class Job:

@@ -252,7 +252,8 @@ def test_progress_is_a_bar_on_a_terminal_and_never_in_a_log(program, ranks):
     bars = re.findall(rb"\r(\[#* *\] +\d+%[^\r]*)", shown)
     assert bars and max(map(len, bars)) < 60
     assert re.search(rb"\r {59}\r", shown)
-    log = program(*RUN, "--overwrite", ranks=ranks).stderr
+    no_tcp = {"OMPI_MCA_btl": "^tcp"}  # or Open MPI 5 complains on a host with no network
+    log = program(*RUN, "--overwrite", ranks=ranks, env=no_tcp).stderr
     assert all(line.startswith("credence: ") for line in log.splitlines())
 
 
@@ -325,6 +326,7 @@ def test_two_hosts_give_the_result_of_one_even_if_one_is_lost(program, hosts, na
         job.await_file(".checkpoint", 3)
         lost = subprocess.check_output(["ip", "netns", "pids", second_host]).split()
         kill(map(int, lost))
-        assert len(lost) >= 3 and job.process.wait(120) != 0
+        job.process.wait(120)  # whose status can be 0 under Open MPI 5
+        assert len(lost) >= 3 and OUT not in work_files(program)
     assert "resuming" in program(*RUN, "--resume").stderr
     assert_finished_as(program, expected)
