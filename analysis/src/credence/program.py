@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -44,7 +45,7 @@ def follow(arguments: Sequence[str], launcher: Sequence[str] = (), *, quiet: boo
         raise ProgramNotFound(f"the launcher `{launcher[0]}` is not on PATH; leave out `ranks`")
     # In a session of its own, since mpirun would answer Ctrl-C by killing the ranks.
     with subprocess.Popen(
-        [*launcher, find_program(), *arguments],
+        [*launcher, *_unbuffered(launcher), find_program(), *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
@@ -63,6 +64,15 @@ def follow(arguments: Sequence[str], launcher: Sequence[str] = (), *, quiet: boo
             if sys.exception():
                 job.terminate()
     _check(job.returncode, messages)
+
+
+def _unbuffered(launcher: Sequence[str]) -> list[str]:
+    """Open MPI 5 holds output back until a line ends, which a progress bar never does."""
+    if not launcher or os.path.basename(launcher[0]) != "mpirun" or "--output" in launcher:
+        return []
+    version = subprocess.run([launcher[0], "--version"], capture_output=True).stdout
+    major = re.search(rb"\(Open MPI\) (\d+)", version)
+    return ["--output", ":raw"] if major and int(major[1]) >= 5 else []
 
 
 def _relay(pipe: int, quiet: bool) -> str:
