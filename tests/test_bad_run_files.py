@@ -147,6 +147,12 @@ def test_a_bad_flag_is_refused(program, flags, message):
     assert message in program.refuses(GOOD, *flags.split())
 
 
+@pytest.mark.parametrize("limit", ["256MB", "-1", ""])
+def test_a_bad_limit_in_the_environment_is_refused(program, limit):
+    options = {"ranks": 2, "env": {"CREDENCE_WHOLE_LIMIT": limit}}
+    assert "must be a number of bytes" in program.refuses(GOOD, "--split", "network", **options)
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -81,12 +81,14 @@ class Inbox {
   /// Takes in the messages one by one, for several agents at once. `body(i, message, totals)`
   /// updates an array of running totals for agent i, which start from `columns` and end up there.
   /// Each agent gets its messages in order. Capture by value, and write to nothing else.
-  template <std::size_t count, class Body>
+  /// Say that the formula `is_long` if it calls `exp` or `log` several times.
+  template <std::size_t count, bool is_long = false, class Body>
   void fold(const std::array<double*, count>& columns, const Body& body) const {
-    if (!links_->side_by_side) return fold_lanes<false, Links::gather_width>(columns, body);
-    if (links_->width > 1) return fold_lanes<true, Links::gather_width>(columns, body);
+    if (!links_->side_by_side) return fold_lanes<false, is_long>(columns, body);
+    if (links_->width > 1) return fold_lanes<true, is_long>(columns, body);
     for (std::size_t i = 0, cell = first_; i < agents_.size(); ++i, ++cell) {
-      fold_block<true, 1>(*links_, links_->slices[cell], messages_, cell, 0, i, columns, body);
+      fold_block<true, 1, false>(*links_, links_->slices[cell], messages_, cell, 0, i, columns,
+                                 body);
     }
   }
 
@@ -122,7 +124,7 @@ class Inbox {
   }
 
   // With the totals of a few agents in local arrays, the compiler keeps them in registers.
-  template <bool side_by_side, std::size_t lanes, std::size_t count, class Body>
+  template <bool side_by_side, std::size_t lanes, bool is_long, std::size_t count, class Body>
   static void fold_block(const Links& links, Links::Slice slice, Columns messages,
                          std::size_t first, std::size_t offset, std::size_t i,
                          const std::array<double*, count>& columns, const Body& body) {
@@ -131,7 +133,9 @@ class Inbox {
       for (std::size_t lane = 0; lane < lanes; ++lane) totals[c][lane] = columns[c][i + lane];
     }
     for (std::size_t slot = slice.first_slot; slot < slice.first_slot + slice.slots; ++slot) {
-#pragma GCC unroll 2
+      // Left to try that with a long formula, GCC gives up vectorising it.
+      if constexpr (is_long) asm("" : "+m"(totals));
+      CREDENCE_INDEPENDENT
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         std::array<double, count> own;
         for (std::size_t c = 0; c < count; ++c) own[c] = totals[c][lane];
@@ -144,8 +148,9 @@ class Inbox {
     }
   }
 
-  template <bool side_by_side, std::size_t lanes, std::size_t count, class Body>
+  template <bool side_by_side, bool is_long, std::size_t count, class Body>
   void fold_lanes(const std::array<double*, count>& columns, const Body& body) const {
+    constexpr std::size_t lanes = Links::gather_width;
     dispatch([&] {
       const Body local = body;
       const Links links = *links_;
@@ -155,8 +160,8 @@ class Inbox {
       const Links::Slice* slice = links.slices + first / width;
       for (std::size_t at = 0; at < size; at += width, ++slice) {
         for (std::size_t offset = 0; offset < width; offset += lanes) {
-          fold_block<side_by_side, lanes>(links, *slice, messages, first + at, offset, at + offset,
-                                          columns, local);
+          fold_block<side_by_side, lanes, is_long>(links, *slice, messages, first + at, offset,
+                                                   at + offset, columns, local);
         }
       }
     });

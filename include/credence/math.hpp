@@ -33,6 +33,12 @@ inline double only_if(bool condition, double value) {
                                (condition ? ~std::uint64_t{0} : 0));
 }
 
+/// `?:` with both sides worked out. Long formulas stay free of branches so, and can vectorise.
+inline double select(bool condition, double yes, double no) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(only_if(condition, yes)) |
+                               std::bit_cast<std::uint64_t>(only_if(!condition, no)));
+}
+
 /// 2^k for a whole k from -1022 to 1023.
 inline double power_of_two(double k) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(k + (rounder + 1023)) << 52);
@@ -48,7 +54,7 @@ inline double exp(double x) {
   const double even = 1 + z * (5.0 / 44 + z * (1.0 / 792 + z * (1.0 / 665280)));
   const double odd = r * (0.5 + z * (1.0 / 66 + z * (1.0 / 15840)));
   const double result = (2 + 4 * odd / (even - odd)) * power_of_two(k - 1);
-  return x < -707 ? 0 : result;
+  return only_if(!(x < -707), result);
 }
 
 /// log x for a positive x that is neither subnormal nor infinite.
@@ -71,8 +77,9 @@ inline double log_of_normal(double x) {
 /// log x for x >= 0.
 inline double log(double x) {
   const bool tiny = x < 0x1p-1000;
-  const double result = log_of_normal(x * (tiny ? 0x1p64 : 1)) - (tiny ? 0x1.62e42fefa39efp5 : 0);
-  return x == 0 ? -infinity : x < infinity ? result : x;
+  const double result =
+      log_of_normal(x * select(tiny, 0x1p64, 1)) - only_if(tiny, 0x1.62e42fefa39efp5);
+  return select(x == 0, -infinity, select(x < infinity, result, x));
 }
 
 /// log(1 + x) for x >= -1, accurate for small x too.
@@ -84,7 +91,7 @@ inline double log1p(double x) {
 /// log(e^a + e^b). Either may be minus infinity.
 inline double log_add(double a, double b) {
   const double larger = max(a, b), smaller = min(a, b);
-  return larger + log_of_normal(1 + (smaller > -infinity ? exp(smaller - larger) : 0));
+  return larger + log_of_normal(1 + only_if(smaller > -infinity, exp(smaller - larger)));
 }
 
 /// a * b, except that 0 times infinity is 0, as it is for counts times log-probabilities.

@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <credence/errors.hpp>
 #include <cstdlib>
+#include <cstring>
 
 #include "core/text.hpp"
 #include "network/connectivity.hpp"
@@ -187,7 +189,12 @@ class FromFile final : public Source {
 
 std::uintmax_t whole_network_limit() {
   const char* text = std::getenv("CREDENCE_WHOLE_LIMIT");
-  return text ? std::strtoull(text, nullptr, 10) : 256'000'000;
+  if (text == nullptr) return 256'000'000;
+  double bytes = -1;
+  const char* end = text + std::strlen(text);
+  if (std::from_chars(text, end, bytes).ptr == end && bytes >= 0)
+    return std::uintmax_t(std::min(bytes, 1e18));
+  throw InputError(fmt::format("CREDENCE_WHOLE_LIMIT must be a number of bytes, not '{}'", text));
 }
 
 std::unique_ptr<NetworkSource> open_network(Settings& settings, std::uint64_t seed, bool keep_loops,

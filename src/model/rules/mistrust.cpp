@@ -23,8 +23,8 @@ double jeffrey(double log_odds, double log_ratio, double k) {
   const double moved = log_trust - math::log_add(0, -std::abs(bayes));
   const double mixed = math::log_add(kept + math::min(log_odds, 0), moved + math::min(bayes, 0)) -
                        math::log_add(kept - math::max(log_odds, 0), moved - math::max(bayes, 0));
-  const double heeded = k == 0 || std::isnan(bayes) ? bayes : mixed;
-  return k >= 1 || log_ratio == 0 ? log_odds : heeded;
+  const double heeded = math::select(k == 0, bayes, math::select(std::isnan(bayes), bayes, mixed));
+  return math::select(k >= 1, log_odds, math::select(log_ratio == 0, log_odds, heeded));
 }
 
 class Mistrust final : public Rule {
@@ -53,14 +53,11 @@ class Mistrust final : public Rule {
     const Columns belief = agents.belief();
     double *log_odds = agents.scratch()[0], *stated = inbox.own()[credence];
     agents.each([=](std::size_t i) { log_odds[i] = belief[1][i] - belief[0][i]; });
-    inbox.fold<1>({log_odds}, [=, mistrust = agents[mistrust_], live = sequential](
-                                  std::size_t i, const Message& source, auto& so_far) {
-      const double now = credence_of(so_far[0]), before = stated[i];
-      const double distance = std::abs((live ? now : before) - source[credence]);
-      const double doubt = math::min(1, mistrust[i] * distance);
-      const double k = source.own ? 0 : source.heard ? doubt : 1;
-      so_far[0] = jeffrey(so_far[0], source[log_ratio], k);
-    });
+    if (sequential) {
+      heed(agents, inbox, log_odds, [](std::size_t, double so_far) { return credence_of(so_far); });
+    } else {
+      heed(agents, inbox, log_odds, [stated](std::size_t i, double) { return stated[i]; });
+    }
     agents.each([=](std::size_t i) {
       const bool hopeless = std::isnan(log_odds[i]);
       belief[0][i] = hopeless ? -infinity : math::min(-log_odds[i], 0);
@@ -90,6 +87,19 @@ class Mistrust final : public Rule {
 
  private:
   enum Channel : std::size_t { credence, log_ratio };
+
+  // Distances are measured from `own_credence(i, log-odds so far)`.
+  template <class OwnCredence>
+  void heed(const Agents& agents, const Inbox& inbox, double* log_odds,
+            OwnCredence own_credence) const {
+    inbox.fold<1, true>({log_odds}, [=, mistrust = agents[mistrust_]](
+                                        std::size_t i, const Message& source, auto& so_far) {
+      const double distance = std::abs(own_credence(i, so_far[0]) - source[credence]);
+      const double doubt = math::min(1, mistrust[i] * distance);
+      const double k = math::only_if(!source.own, math::select(source.heard, doubt, 1));
+      so_far[0] = jeffrey(so_far[0], source[log_ratio], k);
+    });
+  }
 
   const Grid& grid_;
   Likelihood likelihood_;
