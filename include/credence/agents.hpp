@@ -4,6 +4,7 @@
 // quantity is a column with one number for each of them, so a formula is a loop over `size()`.
 #pragma once
 
+#include <cmath>
 #include <credence/random.hpp>
 #include <credence/vectorize.hpp>
 #include <string>
@@ -58,9 +59,8 @@ struct PackedEvidence {
   const double* both = nullptr;
 
   std::array<double, 2> at(std::size_t i) const {
-    constexpr double rounds_off_heads = 0x1p52 * per_flip;
-    const double flips = (both[i] + rounds_off_heads) - rounds_off_heads;
-    return {both[i] - flips, flips / per_flip};
+    const double flips = std::floor(both[i] / per_flip);
+    return {both[i] - flips * per_flip, flips};
   }
 };
 

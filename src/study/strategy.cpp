@@ -39,7 +39,7 @@ double control_group_limit() {
 std::size_t ideal_batch(const Demand& demand) {
   if (8 * demand.agents > most_cells || (demand.redraws && demand.agents > 2048)) return 1;
   const std::size_t least = demand.agents <= 1024 && !demand.redraws ? 16 : 8;
-  const std::size_t most = demand.stops ? 256 : 64;
+  const std::size_t most = demand.stops ? 256 : 128;
   return std::clamp(std::bit_floor(std::size_t(2048 / demand.agents)), least, most);
 }
 
