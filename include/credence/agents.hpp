@@ -1,7 +1,7 @@
 // A tile of agents: the unit that worlds, beliefs and rules work on.
 //
-// A tile is a few hundred agents, perhaps of several replicates, in no particular order. Each
-// quantity is a column with one number for each of them, so a formula is a loop over `size()`.
+// A tile is up to about a thousand agents, perhaps of several replicates, in no particular order.
+// Each quantity is a column with one number for each of them, so a formula is a loop over `size()`.
 #pragma once
 
 #include <cmath>
@@ -152,8 +152,8 @@ class Agents {
     return cells_->judged_means == nullptr ? nullptr : cells_->judged_means + first_;
   }
 
-  /// Where a rule that `gives_means` may leave them, for the next step to set as it learns, in one
-  /// pass over the beliefs. If null, the rule must set them itself.
+  /// Where the built-in rules that only move means may leave them, for the next step to set as it
+  /// learns, in one pass over the beliefs. Null for all other rules.
   double* new_means() const {
     return cells_->new_means == nullptr ? nullptr : cells_->new_means + first_;
   }

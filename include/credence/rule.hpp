@@ -33,11 +33,6 @@ class Rule {
   bool pools_evidence = false;
   /// The rule also changes agents who listen to nobody. Otherwise they keep every bit.
   bool acts_alone = false;
-  /// The new belief follows from the messages alone, whoever hears them. So where all hear the
-  /// same, the engine lets a few absorb and copies the result.
-  bool impartial = false;
-  /// The rule sends means and changes only means, and uses `Agents::new_means` if it is offered.
-  bool gives_means = false;
   /// Agents absorb one after another, in agent order, and may rewrite their own message.
   bool sequential = false;
   /// The rule can lock agents apart, and has a `count_links`.

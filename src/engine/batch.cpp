@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/short_cuts.hpp"
+
 namespace credence {
 namespace {
 
@@ -15,12 +17,12 @@ void repeat(Columns columns, std::size_t period, std::size_t size) {
 }
 
 bool all_come_to_agree(const Model& model, const Links& links) {
-  return model.rule->impartial && links.complete && links.equal && !links.has_deaf;
+  return promises<Impartial>(*model.rule) && links.complete && links.equal && !links.has_deaf;
 }
 
-// A bandit chooses by its beliefs before it speaks, and deaf agents must not be given a mean.
+// Deaf agents keep every bit, and must not be given a mean.
 bool can_put_off_means(const Model& model, const Links& links) {
-  return model.rule->gives_means && !model.is_bandit() && !links.has_deaf;
+  return promises<MovesMeans>(*model.rule) && promises<Passive>(*model.world) && !links.has_deaf;
 }
 
 }  // namespace

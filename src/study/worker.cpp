@@ -5,7 +5,7 @@ namespace {
 
 // Ranks wait for each other's last stint at the end of a round, and so do signals.
 constexpr double stint_seconds = 0.005;
-// A large network takes an extra sweep for each stint, so it gets longer ones if steps are slow.
+// The last step of a stint takes an extra pass over the beliefs, so slow steps get longer stints.
 constexpr double long_stint_seconds = 0.1, steps_of_long_stint = 16;
 
 using Clock = std::chrono::steady_clock;

@@ -121,3 +121,10 @@ def test_inference_tables():
     assert inference.pairs().first_event.tolist() == pytest.approx([6 / 11])
     draws = inference.groups["posterior"].rate.sel(data_set="ANA")
     assert draws.dims == ("chain", "draw") and float(draws.mean()) == pytest.approx(2.5, abs=0.05)
+
+
+def test_a_launcher_that_hides_a_failure_does_not_yield_the_old_result():
+    credence.run(COIN, "out.h5", quiet=True)
+    liar = ("sh", "-c", "touch out.h5.partial")
+    with pytest.raises(credence.JobError, match="unfinished"):
+        credence.run(COIN, "out.h5", ranks=2, overwrite=True, launcher=liar)

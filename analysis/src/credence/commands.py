@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from .errors import InputError
+from .errors import InputError, JobError
 from .hdf5 import FilePath
 from .inference import Inference
 from .program import follow
@@ -62,7 +62,11 @@ def run(
         partition=partition,
     )
     prefix = [*launcher, "-n", str(ranks)] if ranks else []
-    return Result(_execute("run", settings, output, set, flags, prefix, quiet))
+    path = _execute("run", settings, output, set, flags, prefix, quiet)
+    # Open MPI 5 can exit with 0 after losing a host, and an older result may still be in place.
+    if Path(f"{path}.partial").exists():
+        raise JobError(f"{path} is unfinished; continue with resume=True")
+    return Result(path)
 
 
 def infer(

@@ -12,12 +12,9 @@ namespace {
 
 // alpha + beta is E[x(1 - x)] / variance. Unlike m(1 - m) / variance - 1 that subtracts nothing, so
 // it holds for tiny alpha and beta too.
-class BetaMixture final : public Rule {
+class BetaMixture final : public Rule, public Impartial {
  public:
-  BetaMixture() {
-    channels = 4;
-    impartial = true;
-  }
+  BetaMixture() { channels = 4; }
 
   void send(const Agents& agents, Columns message) const override {
     agents.each([belief = agents.belief(), message](std::size_t i) {
@@ -52,12 +49,9 @@ class BetaMixture final : public Rule {
 };
 
 template <class Formulas>
-class MomentMixture final : public Rule {
+class MomentMixture final : public Rule, public Impartial {
  public:
-  MomentMixture() {
-    channels = 2;
-    impartial = true;
-  }
+  MomentMixture() { channels = 2; }
 
   void send(const Agents& agents, Columns message) const override {
     agents.family().means(agents, message[0]);
@@ -79,12 +73,9 @@ class MomentMixture final : public Rule {
 };
 
 // Sums credences about the largest of them, so that a remote hypothesis never underflows.
-class GridMixture final : public Rule {
+class GridMixture final : public Rule, public Impartial {
  public:
-  explicit GridMixture(const Grid& grid) : grid_(grid) {
-    channels = grid.hypotheses.size();
-    impartial = true;
-  }
+  explicit GridMixture(const Grid& grid) : grid_(grid) { channels = grid.hypotheses.size(); }
 
   void send(const Agents& agents, Columns message) const override {
     double* log_sums = agents.scratch()[0];

@@ -2,16 +2,15 @@
 // mean, as in Friedkin and Johnsen's model.
 #pragma once
 
-#include <credence/rule.hpp>
+#include "model/rules/rules.hpp"
 
 namespace credence {
 
-class MeanRule : public Rule {
+class MeanRule : public Rule, public MovesMeans {
  public:
   explicit MeanRule(Setup& setup) {
     setup.require_family({"beta", "gamma", "normal"}, "\"linear\" or \"geometric\"");
     sends = Sends::mean;
-    gives_means = true;
     const AgentValue anchor = setup.agent_value("social.anchor", Range::probability(), 0);
     acts_alone = anchor.high > 0;
     if (!acts_alone) return;

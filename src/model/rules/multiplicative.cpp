@@ -12,11 +12,10 @@ namespace {
 constexpr double too_large = 0x1p960;  // leaves room for a sum over 2^32 sources
 constexpr double shift = 256;
 
-class Multiplicative final : public Rule {
+class Multiplicative final : public Rule, public Impartial {
  public:
   explicit Multiplicative(Setup& setup) : flat_(setup.family->flat), exponent_(setup.memory()) {
     channels = flat_.size() + 1;
-    impartial = true;
     if (!setup.family->prior_below_flat) return;
     const bool beta = setup.family->name == "beta";
     setup.settings.get("social.rule")

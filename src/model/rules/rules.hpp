@@ -3,6 +3,8 @@
 
 #include <credence/rule.hpp>
 
+#include "model/short_cuts.hpp"
+
 namespace credence {
 
 std::unique_ptr<Rule> make_none(Setup& setup);

@@ -1,5 +1,6 @@
 #include "model/worlds/worlds.hpp"
 
+#include "model/short_cuts.hpp"
 #include "model/worlds/counts.hpp"
 #include "random/blocks.hpp"
 
@@ -17,7 +18,7 @@ struct Truth {
       : value(setup.settings.get(key).number(range)), shown(setup.agent_value(key, range)) {}
 };
 
-class Counts final : public World {
+class Counts final : public World, public Passive {
  public:
   Counts(Setup& setup, Likelihood::Kind kind, const Truth& chance, const AgentValue& amount)
       : sampler_(setup, kind == Likelihood::Kind::poisson, amount, {chance.shown}) {
@@ -35,7 +36,7 @@ class Counts final : public World {
   CountSampler sampler_;
 };
 
-class Measurements final : public World {
+class Measurements final : public World, public Passive {
  public:
   explicit Measurements(Setup& setup) {
     const Truth mean(setup, "world.mean", {-1e100, 1e100});
