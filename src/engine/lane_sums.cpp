@@ -77,7 +77,8 @@ void add_tile(const double* means, const double* members, std::size_t size, std:
       const Real terms[moments]{offset, hn::Mul(offset, offset),
                                 hn::Abs(hn::Sub(mean, hn::Set(d, truth)))};
       for (std::size_t m = 0; m < moments; ++m) {
-        Real bits = hn::And(hn::Add(terms[m], addends[m]), hn::BitCast(d, hn::Set(du, ~0ULL >> 12)));
+        Real bits =
+            hn::And(hn::Add(terms[m], addends[m]), hn::BitCast(d, hn::Set(du, ~0ULL >> 12)));
         if (members) bits = hn::IfThenElseZero(hn::Gt(load(members + i), hn::Zero(d)), bits);
         totals[m] = hn::Add(totals[m], hn::BitCast(du, bits));
       }

@@ -25,8 +25,8 @@ enum Count : std::size_t {
   count_columns
 };
 
-/// Adds a tile to `counts`. `members` is 1 for the agents of the population, 0 for others and -1 for
-/// filler; null means all. Without `judging`, only what the series need is counted.
+/// Adds a tile to `counts`. `members` is 1 for the agents of the population, 0 for others and -1
+/// for filler; null means all. Without `judging`, only what the series need is counted.
 void count_by_lane(const Verdicts& verdicts, const double* members, std::size_t size,
                    std::size_t width, bool judging, Columns counts);
 

@@ -8,8 +8,8 @@ namespace credence {
 
 /// How much weight agents give themselves.
 struct SelfWeight {
-  AgentValue value;           // NaN where the network decides
-  bool from_loops = false;    // by its loops; otherwise an agent counts like one more source
+  AgentValue value;            // NaN where the network decides
+  bool from_loops = false;     // by its loops; otherwise an agent counts like one more source
   bool default_or_one = true;  // no agent has any other self-weight
 };
 

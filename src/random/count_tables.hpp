@@ -24,7 +24,7 @@ struct CountLaw {
   double chance;
 
   double variance() const { return size * chance * (poisson ? 1 : 1 - chance); }
-  auto operator<=>(const CountLaw&) const = default;
+  auto operator<=>(const CountLaw&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// The first 16 bits of a few thresholds, in the forms that vector comparisons want.

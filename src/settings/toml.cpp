@@ -29,8 +29,8 @@ Setting::Table convert_table(const toml::table& table, const std::string& key,
   Setting::Table result;
   for (const auto& [field, node] : fields) {
     const std::string name(field->str());
-    result.fields.push_back(
-        convert(*node, {key.empty() ? name : key + '.' + name, name, {}, {}}, document));
+    result.fields.push_back(convert(
+        *node, {key.empty() ? name : fmt::format("{}.{}", key, name), name, {}, {}}, document));
   }
   return result;
 }
