@@ -269,9 +269,9 @@ def test_the_slurm_script_requeues_only_what_can_be_resumed(program):
     path = f"{program.folder}:{program.binary.parent}:{os.environ['PATH']}"
     env = {"PATH": path, "SLURM_JOB_ID": "7", "OMPI_MCA_orte_set_default_slots": "2"}
     env |= {"OMPI_MCA_ras": "^slurm", "OMPI_MCA_plm": "^slurm"}  # there is no Slurm to ask
-    command = [ROOT / "runs" / "slurm.sh", *RUN[1:], *OFTEN]
+    command = [ROOT / "runs" / "slurm.sh", *RUN[1:]]
     expected = program.run(ENSEMBLE)
-    with Job(program, command=command, env=env) as job:
+    with Job(program, command=[*command, *OFTEN], env=env) as job:
         job.await_file(".checkpoint")
         os.kill(descendants(job.process.pid)[0], signal.SIGUSR1)
         job.end(0)
