@@ -75,7 +75,8 @@ class Network {
     return sources_.subspan(starts_[agent - held_.first], degree(agent));
   }
   /// For a loop over scattered agents that has come to `agents[now]`: fetches what it needs soon.
-  void prefetch(std::span<const Agent> agents, std::size_t now) const {
+  /// Unless it is inlined early, GCC drops it for having no effect.
+  [[gnu::always_inline]] void prefetch(std::span<const Agent> agents, std::size_t now) const {
     if (now + 32 >= agents.size() || !has_rows()) return;
     __builtin_prefetch(&starts_[agents[now + 32] - held_.first]);
     const Agent* row = sources(agents[now + 16]).data();
