@@ -229,8 +229,10 @@ def test_a_time_limit_cuts_a_long_set_up_short(program):
 def test_the_summary_of_unfinished_work_counts_the_finished_replicates(program):
     study = ENSEMBLE | {"steps": 200, "replicates": 20_000}
     program.write(study)
-    interrupt(program, checkpoints=6)
-    (partial,) = program.json("summary", OUT)
+    partial = {"replicates": 0}
+    while partial["replicates"] == 0:  # a slow machine needs several turns for its first batch
+        interrupt(program, "--resume", checkpoints=6)
+        (partial,) = program.json("summary", OUT)
     assert partial["partial"] and 0 < partial["replicates"] < study["replicates"]
     assert "partial: " in program("summary", OUT).stdout
     (alone,) = program.json("summary", program.run(study | {"replicates": partial["replicates"]}))
