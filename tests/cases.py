@@ -59,6 +59,7 @@ RULES = {
     "sequential": (MISTRUST, {"grid"}),
     "simultaneous": (MISTRUST | {"social.order": "simultaneous"}, {"grid"}),
 }
+IGNORE_WEIGHTS = {"none", "multiplicative-odds", "multiplicative", "evidence", "mistrust"}
 
 
 def combinations(legal):
@@ -123,13 +124,18 @@ def in_groups(model):
     }
 
 
+def self_weight(model, value):
+    """A rule that ignores weights would refuse the key."""
+    return {} if model["social.rule"] in IGNORE_WEIGHTS else {"social.self_weight": value}
+
+
 SOCIETIES = {
     "plain": lambda model: PLAIN,
     "weighted": lambda model: WEIGHTED,
-    "self-weight": lambda model: PLAIN | {"social.self_weight": 0.3},
-    "selfless": lambda model: WEIGHTED | {"social.self_weight": 0},
+    "self-weight": lambda model: PLAIN | self_weight(model, 0.3),
+    "selfless": lambda model: WEIGHTED | self_weight(model, 0),
     "deaf": lambda model: PLAIN | {"social.self_weight": 1},
-    "loops": lambda model: WEIGHTED | {"social.self_weight": "network"},
+    "loops": lambda model: WEIGHTED | self_weight(model, "network"),
     "by-agent": lambda model: WEIGHTED | by_agent(model),
     "groups": lambda model: PLAIN | in_groups(model),
     "complete": lambda model: COMPLETE,

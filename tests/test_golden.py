@@ -1,11 +1,19 @@
-"""Pins the draws and the results. A change here changes every user's results."""
+"""Pins the draws and the results. A change here changes every user's results.
+
+Where that is meant, `python tests/test_golden.py` writes the digests anew.
+"""
 
 import hashlib
+import tempfile
+from pathlib import Path
 
 import h5py
-import pytest
-from cases import BELL, GAMMA, SOCIETIES, cases_in, study, uniform, write_inputs
+from cases import BELL, GAMMA, MODELS, SOCIETIES, cases_in, study, uniform, write_inputs
+from conftest import ROOT, Program
 from results import datasets
+
+DIGESTS = ROOT / "tests" / "data" / "digests.txt"
+FIGURES = {"mean_belief", "error", "spread", "share_right", "clusters", "outcome", "last_step"}
 
 POISSON = {"world.kind": "poisson"} | GAMMA
 WORLDS = {
@@ -31,20 +39,6 @@ DRAWS = {
     "measurements": [8.512063241702174, 10.142127805298797, 12.401344327634439, 11.485001821927296],
 }
 
-DIGESTS = {
-    "plain": "6840890d63a5b3d8",
-    "weighted": "5cf1e7c8369921d5",
-    "self-weight": "2b33b5c5f79bcc77",
-    "selfless": "75faa1bdc0d289b4",
-    "deaf": "b48d16a9e97cfd87",
-    "loops": "dcdd479eab95270d",
-    "by-agent": "77acbb0b2717c8aa",
-    "groups": "12a7be102b178b4b",
-    "complete": "4b88e74910690545",
-    "complete-by-agent": "b9a6a91c51ae09fa",
-    "complete-groups": "d9f849e42feead08",
-}
-
 
 def test_draws(program):
     pair = {"network": {"kind": "empty", "agents": 2}}
@@ -53,17 +47,33 @@ def test_draws(program):
     assert dict(zip(WORLDS, drawn, strict=True)) == DRAWS
 
 
-def digest(path):
-    """Of the simulated values, so that the file's layout may change."""
-    values = hashlib.sha256()
-    for name, data in sorted(datasets(path).items()):
-        if data.ndim >= 3 or name in ("outcome", "last_step"):
-            values.update(data.astype("<f8").tobytes())
-    return values.hexdigest()[:16]
-
-
-@pytest.mark.parametrize("society", SOCIETIES)
-def test_results_of_every_model(program, society):
+def digests(program):
+    """Two lines for each model, over all societies: of its agents' values, and of its figures."""
     write_inputs(program)
-    result = program.run(study(cases_in(society), steps=20, replicates=3))
-    assert digest(result) == DIGESTS[society]
+    agents, figures = ({model: hashlib.sha256() for model in MODELS} for _ in range(2))
+    models = list(MODELS)
+    for society in SOCIETIES:
+        result = datasets(program.run(study(cases_in(society), steps=20, replicates=3)))
+        for path, values in sorted(result.items()):
+            parts = path.split("/")
+            if parts[0] == "agents" and values.ndim >= 3:
+                agents[models[int(parts[1])]].update(values.astype("<f8").tobytes())
+            elif parts[-1] in FIGURES:
+                for model, of_model in zip(models, values, strict=True):
+                    figures[model].update(of_model.astype("<f8").tobytes())
+    return [
+        f"{digest.hexdigest()[:12]} {part} of {model}"
+        for part, by_model in [("agents", agents), ("figures", figures)]
+        for model, digest in by_model.items()
+    ]
+
+
+def test_results_of_every_model(program):
+    differences = set(digests(program)) ^ set(DIGESTS.read_text().splitlines())
+    changed = sorted({line.split(maxsplit=1)[1] for line in differences})
+    assert not changed, "\n".join(["these have changed:", *changed])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        DIGESTS.write_text("".join(line + "\n" for line in digests(Program(Path(folder)))))
