@@ -46,6 +46,7 @@ struct Origin {
   std::string place;             // "study.toml:12" or "--set"
   std::filesystem::path folder;  // what a path in the value is relative to
   Level level = Level::fallback;
+  std::uint32_t line = 0;  // in a run file
 };
 
 /// One value. An accessor throws an InputError, with the key and its place, unless it fits.

@@ -16,13 +16,10 @@ infer::Problem read_checked(RunFile& file, const std::filesystem::path& path) {
     throw InputError(fmt::format(
         "{}: an inference has no [sweep]; remove it, and vary keys with --set", path.string()));
   }
-  std::optional<infer::Problem> first;  // later readings only trace what --set left unused
-  const auto read = [&](Settings& settings) {
-    infer::Problem problem = infer::read_problem(settings);
-    if (!first) first = std::move(problem);
-  };
-  file.check(read, print_note);
-  return std::move(first).value_or(infer::Problem());
+  infer::Problem problem;
+  file.check([&](Settings& settings) { problem = infer::read_problem(settings); },
+             [](Settings& settings) { infer::read_problem(settings); }, print_note);
+  return problem;
 }
 
 }  // namespace

@@ -39,8 +39,8 @@ std::unique_ptr<NetworkSource> open_source(Settings& settings, NetworkContext& c
 
 Settings chosen_condition(const NetworkArguments& arguments, NetworkContext& context) {
   RunFile run = read_keys(arguments);
-  run.check([&](Settings& settings) { open_source(settings, context); }, print_note,
-            is_run_file(arguments.input) ? "network." : "");
+  const auto read = [&](Settings& settings) { open_source(settings, context); };
+  run.check(read, read, print_note, is_run_file(arguments.input) ? "network." : "");
   if (arguments.condition >= run.conditions()) {
     throw InputError(fmt::format("--condition must be from 0 to {}, not {}", run.conditions() - 1,
                                  arguments.condition));

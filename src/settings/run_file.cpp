@@ -12,35 +12,12 @@
 namespace credence {
 namespace {
 
-// Whether a table with this key holds further keys, and is not itself a value like a distribution.
-bool is_section(const std::string& key) {
-  const auto dots = std::ranges::count(key, '.');
-  return dots == 0 || (key.starts_with("groups.") && dots <= 2);
-}
-
-void flatten_into(const Setting& setting, std::vector<Setting>& keys) {
-  if (!setting.is_table() || !is_section(setting.key)) return keys.push_back(setting);
-  for (const Setting& field : setting.fields()) flatten_into(field, keys);
-}
-
-// Puts `belief.alpha.uniform = x` into the value of `belief.alpha`, beside its other fields.
-Setting nest(Setting setting, const Settings& base) {
-  const std::size_t dot = setting.key.rfind('.');
-  const std::string key = setting.key.substr(0, dot);
-  if (dot == std::string::npos || setting.key.starts_with("data.")) return setting;
-  setting.name = setting.key.substr(dot + 1);  // a key in quotes arrives as one name, dots and all
-  if (is_section(key)) return setting;
-  Setting::Table table;
-  for (const Setting* old : base.under(key)) {
-    if (old->key == key && old->is_table() && old->find(setting.name)) table.fields = old->fields();
-  }
-  std::erase_if(table.fields, [&](const Setting& field) { return field.name == setting.name; });
-  table.fields.push_back(setting);
-  return nest({key, key.substr(key.rfind('.') + 1), setting.origin, table}, base);
-}
-
 // What to write in place of a key that nothing asked for.
-std::string advice_on(const Setting& unused, const std::vector<std::string>& known) {
+std::string advice_on(const Setting& unused, const Usage& usage) {
+  std::vector<std::string> known;
+  for (const auto& [key, use] : usage.keys()) {
+    if (key != unused.key) known.push_back(key);
+  }
   const auto section_of = [](const std::string& key) { return key.substr(0, key.rfind('.') + 1); };
   const std::string section = section_of(unused.key);
   std::vector<std::string> siblings, elsewhere;
@@ -48,7 +25,8 @@ std::string advice_on(const Setting& unused, const std::vector<std::string>& kno
     if (section_of(key) == section) siblings.push_back(key.substr(section.size()));
     if (lower(key.substr(section_of(key).size())) == lower(unused.name)) elsewhere.push_back(key);
   }
-  if (unused.key.starts_with("groups.")) {  // a key of the population is not what was meant
+  if (unused.key.starts_with("groups.") || unused.key.starts_with("events.")) {
+    // A key of the whole population, or of the whole run, is not what was meant.
     std::erase_if(elsewhere, [&](const std::string& key) { return !key.starts_with(section); });
   }
   std::string close = nearest(unused.name, siblings);
@@ -71,24 +49,7 @@ std::string dotted(const std::string& key) {
   return toml_key(key.substr(0, dot)) + '.' + dotted(key.substr(dot + 1));
 }
 
-std::string axis_toml(const Axis& axis) {
-  std::vector<std::string> points;
-  for (const auto& [label, settings] : axis.points) {
-    std::string entry = "{ label = " + label.toml();
-    for (const Setting& set : settings) entry += ", " + toml_key(set.key) + " = " + set.toml();
-    const bool plain = settings.size() == 1 && settings[0].key == axis.name;
-    points.push_back(plain ? settings[0].toml() : entry + " }");
-  }
-  return fmt::format("{} = [{}]\n", toml_key(axis.name), fmt::join(points, ", "));
-}
-
 }  // namespace
-
-std::vector<Setting> flatten(const Setting& table) {
-  std::vector<Setting> keys;
-  flatten_into(table, keys);
-  return keys;
-}
 
 RunFile::RunFile(const Setting& document, std::string name,
                  const std::vector<std::string>& assignments)
@@ -126,108 +87,164 @@ void RunFile::apply(Setting assignment) {
 }
 
 void RunFile::drop(const std::string& key) {
-  for (Axis& axis : axes_) {
-    for (Axis::Point& point : axis.points) {
-      std::erase_if(point.settings, [&](const Setting& setting) {
-        return setting.key == key || setting.key.starts_with(key + '.');
-      });
-    }
-  }
-  std::erase_if(axes_, [](const Axis& axis) {
-    return std::ranges::all_of(axis.points, [](const auto& at) { return at.settings.empty(); });
-  });
+  for (const auto& axis : axes_) axis->drop(key);
+  std::erase_if(axes_, [](const auto& axis) { return axis->keys().empty(); });
 }
 
 std::size_t RunFile::conditions() const {
   std::size_t count = 1;
-  for (const Axis& axis : axes_) count *= axis.points.size();
+  for (const auto& axis : axes_) count *= axis->size();
   return count;
 }
 
-const Axis::Point& RunFile::point(std::size_t condition, std::size_t axis) const {
-  for (std::size_t a = axis + 1; a < axes_.size(); ++a) condition /= axes_[a].points.size();
-  return axes_[axis].points[condition % axes_[axis].points.size()];
+std::vector<std::size_t> RunFile::points(std::size_t condition) const {
+  std::vector<std::size_t> result(axes_.size());
+  for (std::size_t a = axes_.size(); a-- > 0;) {
+    result[a] = condition % axes_[a]->size();
+    condition /= axes_[a]->size();
+  }
+  return result;
 }
 
 Settings RunFile::settings(std::size_t condition) const {
   Settings result = base_;
-  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    for (const Setting& setting : point(condition, axis).settings) {
-      result.set(nest(setting, result));
+  const std::vector<std::size_t> point = points(condition);
+  for (std::size_t a = 0; a < axes_.size(); ++a) {
+    for (Setting& setting : axes_[a]->settings(point[a])) {
+      result.set(nest(std::move(setting), result));
     }
   }
   return result;
 }
 
+std::string RunFile::label(std::size_t condition) const {
+  const std::vector<std::size_t> point = points(condition);
+  std::vector<std::string> parts(axes_.size());
+  for (std::size_t a = 0; a < axes_.size(); ++a) {
+    parts[a] = axes_[a]->name() + " = " + axes_[a]->label(point[a]).toml();
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::map<std::string, std::filesystem::path> RunFile::design_files() const {
+  std::map<std::string, std::filesystem::path> files;
+  for (const auto& axis : axes_) {
+    if (const Setting* name = axis->file()) files.emplace(name->text(), name->file());
+  }
+  return files;
+}
+
 std::vector<Setting> RunFile::given() const {
   std::vector<Setting> all;
   for (const Setting* setting : base_.under("")) all.push_back(*setting);
-  std::set<std::string> swept;
-  for (const Axis& axis : axes_) {
-    for (const Axis::Point& point : axis.points) {
-      for (const Setting& setting : point.settings) {
-        if (swept.insert(setting.key).second) all.push_back(nest(setting, base_));
-      }
-    }
+  for (const auto& axis : axes_) {
+    for (const Setting& setting : axis->keys()) all.push_back(nest(setting, base_));
   }
   return all;
 }
 
-std::set<std::string> RunFile::used_without_overrides(const Reader& read) const {
-  std::set<std::string> used;
+// Each with its point on the key's axis.
+std::vector<std::pair<std::size_t, Setting>> RunFile::unused_values(
+    const Usage::SweptKey& swept) const {
+  std::vector<std::pair<std::size_t, Setting>> unused;
+  for (std::size_t point = 0; point < swept.used.size(); ++point) {
+    if (swept.used[point]) continue;
+    for (Setting& setting : axes_[swept.axis]->settings(point)) {
+      if (setting.key == swept.key) unused.emplace_back(point, std::move(setting));
+    }
+  }
+  return unused;
+}
+
+std::vector<Usage> RunFile::usages_without_overrides(const Reader& probe) const {
+  std::vector<Usage> usages;
   // Each override is undone in turn, and all together: the file may be incomplete without some.
   for (std::size_t undone = 0; undone <= assignments_.size(); ++undone) {
     std::vector<std::string> kept = assignments_;
     if (undone == kept.size()) kept.clear();
     if (!kept.empty()) kept.erase(kept.begin() + std::ptrdiff_t(undone));
     const RunFile before(document_, base_.file_name(), kept);
+    Usage& usage = usages.emplace_back(before.axes_);
     for (std::size_t condition = 0; condition < before.conditions(); ++condition) {
       Settings settings = before.settings(condition);
       try {
-        read(settings);
+        probe(settings);
       } catch (const InputError&) {  // what it asked for before it failed still counts
       }
-      for (const auto& [key, fallback] : settings.asked()) used.insert(key);
+      usage.add(settings, before.points(condition));
     }
   }
-  return used;
+  return usages;
 }
 
-void RunFile::check(const Reader& read, const Note& note, const std::string& prefix) {
-  defaults_.clear();
-  std::set<std::string> used;  // asked for in a condition that gives them
+void RunFile::check(const Reader& read, const Reader& probe, const Note& note,
+                    const std::string& prefix) {
+  usage_ = Usage(axes_);
   for (std::size_t condition = 0; condition < conditions(); ++condition) {
     Settings one = settings(condition);
     read(one);
-    for (const auto& [key, fallback] : one.asked()) {
-      if (one.peek(key)) used.insert(key);
-      auto& shared = defaults_.try_emplace(key, fallback).first->second;
-      if (shared && (!fallback || fallback->toml() != shared->toml())) shared = nullptr;
-    }
+    usage_.add(one, points(condition));
   }
-  std::optional<std::set<std::string>> used_before;
-  for (const Setting& setting : given()) {
-    if (used.contains(setting.key) || !setting.key.starts_with(prefix)) continue;
-    const bool overridable =
-        !assignments_.empty() && setting.origin.level != Origin::Level::command_line;
-    if (overridable && !used_before) used_before = used_without_overrides(read);
-    if (!overridable || !used_before->contains(setting.key)) {
-      std::vector<std::string> known;
-      for (const auto& [key, fallback] : defaults_) known.push_back(key);
-      std::erase(known, setting.key);
-      setting.fail("is not used by anything in this run; " + advice_on(setting, known));
-    }
+  std::vector<Usage> usages_before;
+  const auto was_used = [&](const Setting& setting, const auto& is_used_in) {
+    if (assignments_.empty() || setting.origin.level == Origin::Level::command_line) return false;
+    if (usages_before.empty()) usages_before = usages_without_overrides(probe);
+    return std::ranges::any_of(usages_before, is_used_in);
+  };
+  const auto note_dropped = [&](const Setting& setting) {
     note(fmt::format("{} ({}) is dropped: --set leaves it without use", setting.key,
                      setting.origin.place));
-    base_.erase(setting.key);
-    drop(setting.key);
+  };
+
+  std::vector<std::string> unused_keys;
+  for (const Setting& setting : given()) {
+    if (usage_.is_used(setting.key) || !setting.key.starts_with(prefix)) continue;
+    if (!was_used(setting,
+                  [&](const Usage& usage) { return usage.keys().contains(setting.key); })) {
+      setting.fail("is not used by anything in this run; " + advice_on(setting, usage_));
+    }
+    note_dropped(setting);
+    unused_keys.push_back(setting.key);
   }
+  for (const Usage::SweptKey& swept : usage_.swept()) {
+    if (!usage_.is_used(swept.holder) || !swept.key.starts_with(prefix)) continue;
+    Axis& axis = *axes_[swept.axis];
+    const auto unused = unused_values(swept);
+    for (const auto& [point, setting] : unused) {
+      const std::size_t at = point;
+      if (!was_used(setting, [&](const Usage& usage) { return usage.is_used_at(at, swept.key); })) {
+        setting.fail(fmt::format("is not used by anything where {} = {}; {}", axis.name(),
+                                 axis.label(point).toml(),
+                                 axis.file() ? "leave that cell empty" : "remove it there"));
+      }
+      axis.drop_at(point, swept.key);
+    }
+    if (!unused.empty()) note_dropped(unused[0].second);
+  }
+  for (const std::string& key : unused_keys) {
+    base_.erase(key);
+    drop(key);
+  }
+}
+
+std::vector<Column> RunFile::columns() const {
+  std::vector<Column> result;
+  for (std::size_t a = 0; a < axes_.size(); ++a) {
+    std::vector<std::optional<Setting::Value>> labels(conditions());
+    for (std::size_t c = 0; c < labels.size(); ++c) labels[c] = axes_[a]->label(points(c)[a]).value;
+    result.push_back({axes_[a]->name(), true, column_values(labels)});
+    for (const Usage::SweptKey& swept : usage_.swept()) {
+      if (swept.axis != a || !swept.is_column || !usage_.is_used(swept.holder)) continue;
+      result.push_back({swept.key, false, column_values(swept.values)});
+    }
+  }
+  return result;
 }
 
 std::string RunFile::filled_in() const {
   std::vector<const Setting*> keys = base_.under("");
-  for (const auto& [key, fallback] : defaults_) {
-    if (fallback) keys.push_back(fallback.get());
+  for (const auto& [name, key] : usage_.keys()) {
+    if (key.fallback) keys.push_back(key.fallback.get());
   }
   std::map<std::string, std::string> sections;
   for (const Setting* setting : keys) {
@@ -240,7 +257,7 @@ std::string RunFile::filled_in() const {
     text += section.empty() ? lines : fmt::format("\n[{}]\n{}", toml_key(section), lines);
   }
   if (!axes_.empty()) text += "\n[sweep]\n";
-  for (const Axis& axis : axes_) text += axis_toml(axis);
+  for (const auto& axis : axes_) text += toml_key(axis->name()) + " = " + axis->toml() + '\n';
   return text;
 }
 

@@ -4,18 +4,11 @@
 #include <credence/settings.hpp>
 #include <functional>
 
+#include "settings/column.hpp"
+#include "settings/sections.hpp"
+#include "settings/usage.hpp"
+
 namespace credence {
-
-/// One dimension of a sweep.
-struct Axis {
-  struct Point {
-    Setting label;  // the swept value, or the entry's label
-    std::vector<Setting> settings;
-  };
-
-  std::string name;
-  std::vector<Point> points;
-};
 
 class RunFile {
  public:
@@ -26,19 +19,27 @@ class RunFile {
   static RunFile read(const std::filesystem::path& file,
                       const std::vector<std::string>& assignments);
 
-  const std::vector<Axis>& axes() const { return axes_; }
+  const Axes& axes() const { return axes_; }
   std::size_t conditions() const;
-  /// Where a condition lies on an axis. The first axis varies slowest.
-  const Axis::Point& point(std::size_t condition, std::size_t axis) const;
+  /// Where a condition lies on each axis. The first axis varies slowest.
+  std::vector<std::size_t> points(std::size_t condition) const;
   Settings settings(std::size_t condition) const;
+  /// `social.rule = "linear", design = 17`; empty without a sweep.
+  std::string label(std::size_t condition) const;
+  /// The files of designs, by their names in the run file.
+  std::map<std::string, std::filesystem::path> design_files() const;
 
   using Reader = std::function<void(Settings&)>;
   using Note = std::function<void(const std::string&)>;
-  /// Has `read` ask for the keys of each condition in turn, then refuses any key that starts with
-  /// `prefix` that none asked for. Keys that only the overrides left without use are dropped,
-  /// with a `note`. Finding those may take further calls of `read`.
-  void check(const Reader& read, const Note& note, const std::string& prefix = "");
+  /// Calls `read` once for each condition, in order, and then refuses any key or swept value that
+  /// none asked for, if the key starts with `prefix`. What only the overrides left without use is
+  /// dropped, with a `note`; `conditions` is less if a whole axis went. To find that out, `probe`
+  /// is given settings without some overrides: it asks for keys as `read` does, and keeps nothing.
+  void check(const Reader& read, const Reader& probe, const Note& note,
+             const std::string& prefix = "");
 
+  /// After a `check` that dropped no axis: each axis, followed by the keys that it sets.
+  std::vector<Column> columns() const;
   /// After `check`: the file with its overrides and every default, as TOML.
   std::string filled_in() const;
 
@@ -46,21 +47,15 @@ class RunFile {
   void apply(Setting assignment);
   void drop(const std::string& key);
   std::vector<Setting> given() const;
-  std::set<std::string> used_without_overrides(const Reader& read) const;
+  std::vector<std::pair<std::size_t, Setting>> unused_values(const Usage::SweptKey& swept) const;
+  std::vector<Usage> usages_without_overrides(const Reader& probe) const;
 
   Setting document_;
   std::vector<std::string> assignments_;
   Settings base_;
-  std::vector<Axis> axes_;
-  /// The default of each key asked for; null if it has none, or not the same in every condition.
-  std::map<std::string, std::shared_ptr<const Setting>> defaults_;
+  Axes axes_;
+  Usage usage_;
 };
-
-/// The keys in a table of sections, each under its dotted name.
-std::vector<Setting> flatten(const Setting& table);
-
-/// The axes of a [sweep] table.
-std::vector<Axis> parse_sweep(const Setting& sweep);
 
 /// The numbers of `{ from, to, count, log }`. Without `count`, the whole numbers.
 std::vector<double> parse_span(const Setting& span, const Range& range, std::size_t most);

@@ -37,6 +37,7 @@ Setting::Table convert_table(const toml::table& table, const std::string& key,
 
 Setting convert(const toml::node& node, Setting setting, const Origin& document) {
   setting.origin = document;
+  setting.origin.line = node.source().begin.line;
   if (document.level == Origin::Level::file) {
     setting.origin.place += fmt::format(":{}", node.source().begin.line);
   }

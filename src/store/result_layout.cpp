@@ -54,28 +54,30 @@ void add_flags(const h5::Group& group, const std::string& name, const h5::Datase
   variable.write(flags);
 }
 
-void add_axis(const h5::File& file, const ResultPlan::SweepAxis& axis,
-              const h5::Dataset& condition) {
-  const auto all = [&](auto test) { return std::ranges::all_of(axis.values, test); };
-  const auto add = [&](Type type, auto project) {
-    file.add_variable(axis.name, type, {&condition}, axis.name).write(mapped(axis.values, project));
+void add_column(const h5::File& file, const Column& column, const h5::Dataset& condition) {
+  const auto add = [&](Type type) {
+    return file.add_variable(column.name, type, {&condition}, column.name);
   };
-  if (all([](const Setting* s) { return s->is_flag(); })) {
-    add_flags(file, axis.name, condition, axis.name,
-              mapped(axis.values, [](const Setting* s) { return std::int64_t{s->flag()}; }));
-  } else if (all([](const Setting* s) { return std::holds_alternative<std::int64_t>(s->value); })) {
-    add(Type::int64, [](const Setting* s) { return std::get<std::int64_t>(s->value); });
-  } else if (all([](const Setting* s) { return s->is_number(); })) {
-    add(Type::float64, [](const Setting* s) { return s->number(); });
+  if (const auto* flags = std::get_if<std::vector<bool>>(&column.values)) {
+    add_flags(file, column.name, condition, column.name, {flags->begin(), flags->end()});
+  } else if (const auto* wholes = std::get_if<std::vector<std::int64_t>>(&column.values)) {
+    add(Type::int64).write(*wholes);
+  } else if (const auto* reals = std::get_if<std::vector<double>>(&column.values)) {
+    add(Type::float64).write(*reals);
   } else {
-    add(Type::text, [](const Setting* s) { return s->is_text() ? s->text() : s->toml(); });
+    add(Type::text).write(std::get<std::vector<std::string>>(column.values));
   }
 }
 
 void add_conditions(const h5::File& file, const ResultPlan& plan, const h5::Dataset& condition) {
-  for (const ResultPlan::SweepAxis& axis : plan.axes) add_axis(file, axis, condition);
-  auto names = mapped(plan.axes, [](const auto& axis) { return axis.name; });
-  file.set("axes", fmt::to_string(fmt::join(names, "\n")));
+  std::vector<std::string> names, axes;
+  for (const Column& column : plan.columns) {
+    add_column(file, column, condition);
+    names.push_back(column.name);
+    if (column.is_axis) axes.push_back(column.name);
+  }
+  file.set("axes", fmt::to_string(fmt::join(axes, "\n")));
+  file.set("columns", fmt::to_string(fmt::join(names, "\n")));
   std::erase_if(names, [](const std::string& name) { return name.find(' ') != std::string::npos; });
   if (!names.empty()) file.set("coordinates", fmt::to_string(fmt::join(names, " ")));
   file.add_variable("truth", Type::float64, {&condition}, "true bias, rate or mean")

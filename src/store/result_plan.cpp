@@ -98,7 +98,7 @@ std::vector<std::pair<double, std::string>> ResultPlan::sizes() const {
   double agents = 0, edges = 0;
   for (const auto& [name, text] : attributes) series += double(text.size());
   for (const ConditionPlan& condition : conditions) {
-    series += double(replicates) * per_replicate + 17 + 2 * bytes_per_text * double(axes.size());
+    series += double(replicates) * per_replicate + 17 + 2 * bytes_per_text * double(columns.size());
     if (trajectories == 0) continue;
     double values = 0;
     for (const VariablePlan& variable : condition.variables) values += variable.values_per_agent();

@@ -6,6 +6,7 @@
 #include <credence/settings.hpp>
 
 #include "network/names.hpp"
+#include "settings/column.hpp"
 #include "store/hdf5.hpp"
 
 namespace credence {
@@ -66,17 +67,12 @@ struct Region {
 };
 
 struct ResultPlan {
-  struct SweepAxis {
-    std::string name;
-    std::vector<const Setting*> values;  // by condition
-  };
-
   std::vector<std::pair<std::string, std::string>> attributes;
   std::uint64_t replicates = 0;
   std::uint64_t trajectories = 0;
   Schedule schedule;
   bool metrics = false;
-  std::vector<SweepAxis> axes;
+  std::vector<Column> columns;
   std::vector<std::string> groups;  // of any condition
   std::vector<ConditionPlan> conditions;
 

@@ -50,15 +50,14 @@ Study::Study(const RunOptions& options, const Ranks& ranks)
 
 void Study::check_conditions(const RunOptions& options) {
   const std::size_t conditions = file_.conditions();
-  // Further calls only look for the keys that --set has left without use.
-  const auto read = [&](Settings& settings) {
-    if (demands_.size() < conditions) return add_condition(settings, options);
+  const auto read = [&](Settings& settings) { add_condition(settings, options); };
+  const auto probe = [&](Settings& settings) {
     Inputs quiet = inputs_;
     quiet.networks.note = [](const std::string&) {};
     Condition(settings, quiet).plan(settings);
     inputs_.networks.files = quiet.networks.files;
   };
-  file_.check(read, [&](const std::string& note) {
+  file_.check(read, probe, [&](const std::string& note) {
     if (ranks_.is_root()) options.note(note);
   });
   if (file_.conditions() != conditions) {  // an axis was dropped
@@ -94,7 +93,8 @@ void Study::add_condition(Settings& settings, const RunOptions& options) {
     }
   } catch (const InputError& error) {
     if (file_.axes().empty()) throw;
-    throw InputError(fmt::format("{} (in condition {}: {})", error.what(), index, label(index)));
+    throw InputError(
+        fmt::format("{} (in condition {}: {})", error.what(), index, file_.label(index)));
   }
   if (double(design_->replicates) * double(file_.conditions()) > most_runs) {
     settings.get("replicates").fail("times the number of conditions must not exceed 1e9");
@@ -126,6 +126,7 @@ void Study::choose_strategies(const RunOptions& options) {
 
 void Study::plan_result(const RunOptions& options) {
   settings_text_ = file_.filled_in();
+  files_.merge(file_.design_files());
   for (const auto& [name, path] : files_) {
     inputs_text_ += fmt::format("{} {}\n", describe_contents(path, ranks_), name);
   }
@@ -139,13 +140,10 @@ void Study::plan_result(const RunOptions& options) {
   plan_.trajectories = design_->trajectories;
   plan_.schedule = design_->schedule;
   plan_.metrics = design_->metrics;
-  for (std::size_t a = 0; a < file_.axes().size(); ++a) {
-    auto& axis = plan_.axes.emplace_back(ResultPlan::SweepAxis{file_.axes()[a].name, {}});
-    for (std::size_t c = 0; c < demands_.size(); ++c)
-      axis.values.push_back(&file_.point(c, a).label);
-    if (is_reserved_name(axis.name)) {
-      axis.values[0]->fail("is on an axis whose name the result needs for itself; rename the axis");
-    }
+  plan_.columns = file_.columns();
+  for (const auto& axis : file_.axes()) {
+    if (!is_reserved_name(axis->name())) continue;
+    axis->label(0).fail("is on an axis whose name the result needs for itself; rename the axis");
   }
   for (std::size_t c = 0; c < demands_.size(); ++c) {
     ConditionPlan& one = plan_.conditions[c];
@@ -246,21 +244,13 @@ double Study::checkpoint_bytes() const {
   return largest;
 }
 
-std::string Study::label(std::size_t condition) const {
-  std::vector<std::string> parts;
-  for (std::size_t a = 0; a < file_.axes().size(); ++a) {
-    parts.push_back(file_.axes()[a].name + " = " + file_.point(condition, a).label.toml());
-  }
-  return fmt::to_string(fmt::join(parts, ", "));
-}
-
 std::string Study::describe(bool at_length) const {
   std::string text;
   for (std::size_t c = 0; at_length && c < demands_.size(); ++c) {
-    text +=
-        fmt::format("condition {}: {}{}{}, {}\n", c, label(c), file_.axes().empty() ? "" : "; ",
-                    counted(std::uint64_t(demand(c).agents), "agent"),
-                    strategy(c).split ? "split over the ranks" : "whole replicates on each rank");
+    text += fmt::format(
+        "condition {}: {}{}{}, {}\n", c, file_.label(c), file_.axes().empty() ? "" : "; ",
+        counted(std::uint64_t(demand(c).agents), "agent"),
+        strategy(c).split ? "split over the ranks" : "whole replicates on each rank");
   }
   const double memory = std::ranges::max(strategies_, {}, &Strategy::memory).memory;
   return text + fmt::format("{} × {} × {} on {} ({}); memory about {} a rank, file size about {}",

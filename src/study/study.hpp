@@ -44,7 +44,6 @@ class Study {
   void add_condition(Settings& settings, const RunOptions& options);
   void plan_result(const RunOptions& options);
   void choose_strategies(const RunOptions& options);
-  std::string label(std::size_t condition) const;
   void note_halo(const Model& model, const Shard& shard) const;
   std::size_t stored_networks(std::size_t condition) const;
   Network network(std::size_t condition, std::uint32_t replicate);
