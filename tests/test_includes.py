@@ -7,7 +7,7 @@ import pytest
 from conftest import ROOT
 
 PARTS = [
-    *("core", "settings", "random", "parallel", "network", "model"),
+    *("core", "settings", "random", "formula", "parallel", "network", "model"),
     *("engine", "store", "study", "infer", "cli"),
 ]
 PUBLIC_HEADERS = {

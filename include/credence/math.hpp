@@ -27,6 +27,14 @@ inline double min(double a, double b) { return a < b ? a : b; }
 inline double max(double a, double b) { return a > b ? a : b; }
 inline double clamp(double x, double low, double high) { return min(max(x, low), high); }
 
+/// Values that differ by less than this share of their size are equal but for rounding.
+inline constexpr double tie = 1e-12;
+
+/// a <= b, where a tie counts as equal. No finite number ties with infinity.
+inline bool at_most(double a, double b) {
+  return a <= b + tie * min(max(std::abs(a), std::abs(b)), std::numeric_limits<double>::max());
+}
+
 /// `value` or 0. Compilers turn `?:` on a value from memory into a masked load, which is slower.
 inline double only_if(bool condition, double value) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) &

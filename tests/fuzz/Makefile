@@ -1,7 +1,9 @@
-# Fuzzes the file readers under AddressSanitizer and UndefinedBehaviorSanitizer. Needs clang.
+# Fuzzes the file readers and the formulas under AddressSanitizer and UndefinedBehaviorSanitizer.
+# Needs clang.
 #
 #   make -C tests/fuzz -j10 SECONDS=600     every reader
 #   make -C tests/fuzz gml                  one of them
+#   make -C tests/fuzz formulas             the language of formulas
 #
 # Logs, the inputs found and any that fail go to build/fuzz.
 
@@ -19,8 +21,8 @@ OBJECTS := $(SOURCES:%.cpp=$(OUT)/%.o)
 CXX = clang++
 FLAGS = -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
-.PHONY: all $(READERS)
-all: $(READERS)
+.PHONY: all formulas $(READERS)
+all: formulas $(READERS)
 
 $(READERS): $(OUT)/readers
 	@mkdir -p $(OUT)/found/$@
@@ -30,9 +32,21 @@ $(READERS): $(OUT)/readers
 $(OUT)/readers: $(OBJECTS)
 	$(CXX) $(FLAGS) $^ -o $@ $(shell pkg-config --libs fmt pugixml zlib ompi-c tomlplusplus)
 
+FORMULA_OBJECTS := $(patsubst $(ROOT)/%.cpp,$(OUT)/%.o,$(wildcard $(ROOT)/src/formula/*.cpp)) \
+  $(patsubst %,$(OUT)/%.o,tests/fuzz/formulas src/core/text src/core/instruction_set)
+
+formulas: $(OUT)/language
+	@mkdir -p $(OUT)/found/$@
+	$< -max_total_time=$(SECONDS) -max_len=4100 -timeout=60 -dict=formulas.dict \
+	  -print_final_stats=1 -artifact_prefix=$(OUT)/$@- $(OUT)/found/$@ 2> $(OUT)/$@.log
+
+$(OUT)/language: FLAGS += -ffp-contract=off -DHWY_DISABLED_TARGETS=HWY_SSSE3
+$(OUT)/language: $(FORMULA_OBJECTS)
+	$(CXX) $(FLAGS) $^ -o $@ $(shell pkg-config --libs fmt libhwy)
+
 $(OUT)/%.o: $(ROOT)/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(FLAGS) -MMD -D_GLIBCXX_ASSERTIONS -DOMPI_SKIP_MPICXX -I$(ROOT)/src -I$(ROOT)/include \
 	  $(shell pkg-config --cflags ompi-c tomlplusplus) -c $< -o $@
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(FORMULA_OBJECTS:.o=.d)

@@ -1,0 +1,178 @@
+#include "formula/machine.hpp"
+
+#include <cfloat>
+#include <credence/math.hpp>
+
+#include "formula/functions.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "formula/machine.cpp"
+#include <hwy/foreach_target.h>  // before highway.h
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace credence::formula::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<double, pack_size>;
+using Vector = hn::Vec<Tag>;
+constexpr std::size_t vectors = 8, lanes = hn::MaxLanes(Tag()), held = vectors * lanes;
+
+HWY_INLINE Vector flag(hn::Mask<Tag> holds, Vector a, Vector b) {
+  return hn::IfThenElse(hn::Or(hn::IsNaN(a), hn::IsNaN(b)), hn::Set(Tag(), not_a_number),
+                        hn::IfThenElseZero(holds, hn::Set(Tag(), 1)));
+}
+
+// As `math::at_most`.
+HWY_INLINE hn::Mask<Tag> within(Vector a, Vector b) {
+  const Vector size = hn::Min(hn::Max(hn::Abs(a), hn::Abs(b)), hn::Set(Tag(), DBL_MAX));
+  return hn::Le(a, hn::Add(b, hn::Mul(hn::Set(Tag(), math::tie), size)));
+}
+
+template <Op op>
+HWY_INLINE Vector combine(Vector x, Vector a) {
+  if constexpr (op == Op::load) return a;
+  if constexpr (op == Op::add) return hn::Add(x, a);
+  if constexpr (op == Op::subtract) return hn::Sub(x, a);
+  if constexpr (op == Op::subtract_from) return hn::Sub(a, x);
+  if constexpr (op == Op::multiply) return hn::Mul(x, a);
+  if constexpr (op == Op::divide) return hn::Div(x, a);
+  if constexpr (op == Op::divide_into) return hn::Div(a, x);
+  // The processor's own minimum and maximum drop a NaN.
+  if constexpr (op == Op::min) return hn::IfThenElse(hn::Or(hn::Lt(x, a), hn::IsNaN(x)), x, a);
+  if constexpr (op == Op::max) return hn::IfThenElse(hn::Or(hn::Gt(x, a), hn::IsNaN(x)), x, a);
+  if constexpr (op == Op::at_most) return flag(within(x, a), x, a);
+  if constexpr (op == Op::at_least) return flag(within(a, x), x, a);
+  if constexpr (op == Op::equal) return flag(hn::And(within(x, a), within(a, x)), x, a);
+}
+
+// The part of a column that the register lines up with.
+struct Block {
+  double* data;
+  const std::uint32_t* offsets;
+
+  HWY_INLINE double* place(std::size_t v) const {
+    return data + offsets[v * lanes / pack_size] + v * lanes % pack_size;
+  }
+  HWY_INLINE Vector operator[](std::size_t v) const { return hn::LoadU(Tag(), place(v)); }
+};
+
+// Every loop is unrolled, or the vectors would be kept in memory.
+#define CREDENCE_EACH_VECTOR _Pragma("GCC unroll 8") for (std::size_t v = 0; v < vectors; ++v)
+
+class Register {
+ public:
+  template <Op op>
+  HWY_INLINE void apply(Block a) {
+    CREDENCE_EACH_VECTOR x_[v] = combine<op>(x_[v], a[v]);
+  }
+  HWY_INLINE void clear() { CREDENCE_EACH_VECTOR x_[v] = hn::Zero(Tag()); }
+  HWY_INLINE void abs() { CREDENCE_EACH_VECTOR x_[v] = hn::Abs(x_[v]); }
+  HWY_INLINE void square() { CREDENCE_EACH_VECTOR x_[v] = hn::Mul(x_[v], x_[v]); }
+  HWY_INLINE void store(Block a) const {
+    CREDENCE_EACH_VECTOR hn::StoreU(x_[v], Tag(), a.place(v));
+  }
+  HWY_INLINE void select(Block a, Block b) {
+    CREDENCE_EACH_VECTOR {
+      const Vector chosen = hn::IfThenElse(hn::Eq(x_[v], hn::Zero(Tag())), b[v], a[v]);
+      x_[v] = hn::IfThenElse(hn::IsNaN(x_[v]), x_[v], chosen);
+    }
+  }
+
+  // Long functions are plain loops, which need the numbers in memory.
+  HWY_INLINE void call(Op op, Block a) {
+    alignas(64) double numbers[held], exponents[held];
+    CREDENCE_EACH_VECTOR hn::Store(x_[v], Tag(), numbers + v * lanes);
+    if (op == Op::power) {
+      CREDENCE_EACH_VECTOR hn::Store(a[v], Tag(), exponents + v * lanes);
+    }
+    apply_function(op, numbers, exponents, held);
+    CREDENCE_EACH_VECTOR x_[v] = hn::Load(Tag(), numbers + v * lanes);
+  }
+
+ private:
+  Vector x_[vectors];
+};
+
+#undef CREDENCE_EACH_VECTOR
+
+void run(std::span<const Instruction> code, const Operand* operands, const Packs& packs) {
+  static constexpr std::uint32_t in_order[]{0, 8, 16, 24, 32, 40, 48, 56}, same[packs_per_block]{};
+  Register x;
+  x.clear();
+  for (std::size_t pack = 0, end = packs.size(); pack < end; pack += held / pack_size) {
+    const std::uint32_t* const offsets[]{packs.offsets(Space::item) + pack,
+                                         packs.offsets(Space::listener) + pack,
+                                         packs.offsets(Space::source) + pack, in_order, same};
+    const auto block = [&](std::uint32_t operand) {
+      return Block{operands[operand].data, offsets[std::size_t(operands[operand].space)]};
+    };
+    for (const auto& [op, first, second] : code) {
+      const Block a = block(first);
+      // clang-format off
+      switch (op) {
+        case Op::load: x.apply<Op::load>(a); break;
+        case Op::add: x.apply<Op::add>(a); break;
+        case Op::subtract: x.apply<Op::subtract>(a); break;
+        case Op::subtract_from: x.apply<Op::subtract_from>(a); break;
+        case Op::multiply: x.apply<Op::multiply>(a); break;
+        case Op::divide: x.apply<Op::divide>(a); break;
+        case Op::divide_into: x.apply<Op::divide_into>(a); break;
+        case Op::min: x.apply<Op::min>(a); break;
+        case Op::max: x.apply<Op::max>(a); break;
+        case Op::at_most: x.apply<Op::at_most>(a); break;
+        case Op::at_least: x.apply<Op::at_least>(a); break;
+        case Op::equal: x.apply<Op::equal>(a); break;
+        case Op::abs: x.abs(); break;
+        case Op::square: x.square(); break;
+        case Op::select: x.select(a, block(second)); break;
+        case Op::store: x.store(a); break;
+        default: x.call(op, a);
+      }
+      // clang-format on
+    }
+  }
+}
+
+}  // namespace credence::formula::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace credence::formula {
+namespace {
+
+HWY_EXPORT(run);
+
+}  // namespace
+
+void Packs::resize(std::size_t items) {
+  if (items / pack_size == size_) return;
+  std::vector<std::uint32_t>& in_order = offsets_[std::size_t(Space::item)];
+  const std::size_t valid = size_;
+  size_ = items / pack_size;
+  for (auto& offsets : offsets_) offsets.resize(std::max(offsets.size(), size_ + packs_per_block));
+  for (std::size_t pack = valid; pack < size_; ++pack) in_order[pack] = pack * pack_size;
+  finish();
+}
+
+void Packs::finish() {
+  if (size_ == 0) return;
+  for (auto& offsets : offsets_) std::fill_n(&offsets[size_], packs_per_block, offsets[size_ - 1]);
+}
+
+void execute(std::span<const Instruction> code, const Operand* operands, const Packs& packs) {
+  HWY_DYNAMIC_DISPATCH(run)(code, operands, packs);
+}
+
+double calculate(Op op, double x, double a, double b) {
+  std::array<std::array<double, pack_size>, 3> columns{{{x}, {a}, {b}}};
+  const Operand operands[]{{columns[0].data()}, {columns[1].data()}, {columns[2].data()}};
+  const Instruction code[]{{Op::load, 0}, {op, 1, 2}, {Op::store, 0}};
+  Packs one;
+  one.resize(pack_size);
+  execute(code, operands, one);
+  return columns[0][0];
+}
+
+}  // namespace credence::formula
+#endif

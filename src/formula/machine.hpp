@@ -1,0 +1,87 @@
+// The interpreter: a machine whose one register holds eight vectors.
+//
+// An instruction combines that register with a column, so the cost of decoding it is spread over
+// up to 64 numbers, and a chain such as 1 / (1 + x^2) never leaves the processor's registers.
+// Columns are read where they lie, in *packs* of eight adjacent numbers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace credence::formula {
+
+/// What the machine can do, with x its register and a and b columns. NaN spreads through each.
+enum class Op : std::uint8_t {
+  // x = x OP a
+  add,
+  subtract,
+  multiply,
+  divide,
+  min,
+  max,
+  at_most,  // 1 or 0, with the ties of `math::at_most`
+  equal,
+  power,
+  // x = a OP x
+  subtract_from,
+  divide_into,
+  at_least,
+  // x = OP x
+  abs,
+  square,
+  floor,
+  sqrt,
+  exp,
+  log,
+  select,  // x = a where x is not 0, and otherwise b
+  load,    // x = a
+  store,   // a = x
+};
+
+/// What a column has a number for.
+enum class Space : std::uint8_t { item, listener, source, work, constant };
+
+inline constexpr std::size_t pack_size = 8, packs_per_block = 8;
+inline constexpr std::size_t block_size = pack_size * packs_per_block;
+
+/// The items, agents or links, that one call of the machine works on. Pack p holds the items from
+/// 8p on. Those of links have eight adjacent listeners, and eight adjacent sources.
+class Packs {
+ public:
+  /// Makes room for `items`, a multiple of 8.
+  void resize(std::size_t items);
+  std::size_t size() const { return size_; }
+
+  /// For each pack, its place in the columns of that space. Call `finish` after filling them in.
+  std::uint32_t* listeners() { return offsets_[std::size_t(Space::listener)].data(); }
+  std::uint32_t* sources() { return offsets_[std::size_t(Space::source)].data(); }
+  void finish();
+
+  const std::uint32_t* offsets(Space space) const { return offsets_[std::size_t(space)].data(); }
+
+ private:
+  std::size_t size_ = 0;
+  std::array<std::vector<std::uint32_t>, 3> offsets_;  // the last pack repeats, to fill its block
+};
+
+struct Operand {
+  double* data = nullptr;
+  Space space = Space::item;
+};
+
+struct Instruction {
+  Op op;
+  std::uint32_t a = 0, b = 0;  // operands
+};
+
+void execute(std::span<const Instruction> code, const Operand* operands, const Packs& packs);
+
+/// One operation on plain numbers, with the bits that `execute` gives.
+double calculate(Op op, double x, double a = 0, double b = 0);
+
+/// Whole powers up to this size are products, by repeated squaring.
+inline constexpr int largest_product = 63;
+
+}  // namespace credence::formula
