@@ -162,6 +162,10 @@ class Agents {
   Stream stream(std::size_t i, const RandomKey& key) const {
     return {key, cells_->replicates[i], cells_->numbers[first_ + i], step()};
   }
+  /// The same for the whole tile.
+  DrawSites sites(const RandomKey& key) const {
+    return {key, cells_->replicates, cells_->numbers + first_, step(), size_};
+  }
   /// The first `uniform()` of every agent's stream, several times faster.
   const double* uniforms(const RandomKey& key) const;
   /// The observation's random block, which this many consecutive steps share.

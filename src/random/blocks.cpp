@@ -1,8 +1,8 @@
 #include "random/blocks.hpp"
 
-#include <credence/math.hpp>
 #include <credence/vectorize.hpp>
-#include <numbers>
+
+#include "random/box_muller.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "random/blocks.cpp"
@@ -14,9 +14,13 @@ namespace credence::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Each word sits in the low half of a 64-bit lane, whose high half the multiplication ignores.
-using Wide = hn::CappedTag<std::uint64_t, 4>;
+using Wide = hn::CappedTag<std::uint64_t, 8>;
 using Narrow = hn::Rebind<std::uint32_t, Wide>;
 using Word = hn::Vec<Wide>;
+
+struct Block {
+  Word a, b, c, d;
+};
 
 HWY_INLINE Word widen(const std::uint32_t* words) {
   return hn::PromoteTo(Wide(), hn::LoadU(Narrow(), words));
@@ -27,53 +31,92 @@ HWY_INLINE Word product(Word word, std::uint32_t factor) {
   return hn::MulEven(hn::BitCast(halves, word), hn::Set(halves, factor));
 }
 
-struct Block {
-  Word a, b, c, d;
-};
+HWY_INLINE Word joined(Word low, Word high) {
+  return hn::OrAnd(hn::ShiftLeft<32>(high), low, hn::Set(Wide(), UINT32_MAX));
+}
 
-using RoundKey = std::uint64_t[2][4];  // each word in every lane
+using RoundKey = std::uint64_t[2][hn::MaxLanes(Wide())];  // each word in every lane
+
+// The exclusive or of a word, a key and the high half of a product, which is the last to be ready.
+HWY_INLINE Word mixed(Word word, const std::uint64_t* key, Word product) {
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+  Word early = hn::Xor(word, hn::Load(Wide(), key));
+  asm("" : "+x"(early.raw));  // or the compiler puts the product first
+  return hn::Xor(early, hn::ShiftRight<32>(product));
+#else
+  return hn::Xor3(word, hn::Load(Wide(), key), hn::ShiftRight<32>(product));
+#endif
+}
 
 HWY_INLINE void round(Block& block, const RoundKey& key) {
   const Word first = product(block.a, 0xD2511F53), second = product(block.c, 0xCD9E8D57);
-  block = {hn::Xor(hn::ShiftRight<32>(second), hn::Xor(block.b, hn::Load(Wide(), key[0]))), second,
-           hn::Xor(hn::ShiftRight<32>(first), hn::Xor(block.d, hn::Load(Wide(), key[1]))), first};
+  block = {mixed(block.b, key[0], second), second, mixed(block.d, key[1], first), first};
 }
 
-HWY_INLINE void store(const Block& block, const RandomWords& words, std::size_t i) {
-  hn::StoreU(hn::TruncateTo(Narrow(), block.a), Narrow(), words[0] + i);
-  hn::StoreU(hn::TruncateTo(Narrow(), block.b), Narrow(), words[1] + i);
-  hn::StoreU(hn::TruncateTo(Narrow(), block.c), Narrow(), words[2] + i);
-  hn::StoreU(hn::TruncateTo(Narrow(), block.d), Narrow(), words[3] + i);
-}
-
-void philox(const RandomKey& key, const std::uint32_t* replicates, const std::uint32_t* agents,
-            std::uint32_t step, std::size_t count, RandomWords words) {
+// Calls `store(block, i)` with the blocks of `counter(i)`, a vector of cells at a time.
+template <class Counter, class Store>
+HWY_INLINE void philox(const RandomKey& key, std::size_t count, Counter counter, Store store) {
   constexpr std::uint32_t rounds = 10;
-  const Wide wide;
-  const std::size_t lanes = hn::Lanes(wide);
+  // Each round waits for the one before, so as many vectors go together as the registers hold.
+  constexpr std::size_t together = hn::MaxLanes(Wide()) == 8 ? 6 : 3;
+  const std::size_t lanes = hn::Lanes(Wide());
   alignas(64) RoundKey keys[rounds];
   for (std::uint32_t r = 0; r < rounds; ++r) {
-    hn::Store(hn::Set(wide, key.words[0] + r * 0x9E3779B9), wide, keys[r][0]);
-    hn::Store(hn::Set(wide, key.words[1] + r * 0xBB67AE85), wide, keys[r][1]);
+    hn::Store(hn::Set(Wide(), key.words[0] + r * 0x9E3779B9), Wide(), keys[r][0]);
+    hn::Store(hn::Set(Wide(), key.words[1] + r * 0xBB67AE85), Wide(), keys[r][1]);
   }
-  // Three vectors at once, since each round waits for the one before. The last may come twice.
-  for (std::size_t i = 0; i < count; i += 3 * lanes) {
-    const std::size_t j = std::min(i + lanes, count - lanes),
-                      k = std::min(j + lanes, count - lanes);
-    const auto counter = [&](std::size_t at) HWY_ATTR {
-      return Block{widen(agents + at), widen(replicates + at), hn::Set(wide, step), hn::Zero(wide)};
-    };
-    Block one = counter(i), two = counter(j), three = counter(k);
+  for (std::size_t i = 0; i < count; i += together * lanes) {
+    const auto at = [&](std::size_t v) { return std::min(i + v * lanes, count - lanes); };
+    Block blocks[together];  // the last of all may come several times
+#pragma GCC unroll 8
+    for (std::size_t v = 0; v < together; ++v) blocks[v] = counter(at(v));
 #pragma GCC unroll 1  // or the compiler takes the vectors one after another
-    for (const auto& pair : keys) {
-      round(one, pair);
-      round(two, pair);
-      round(three, pair);
+    for (const RoundKey& pair : keys) {
+#pragma GCC unroll 8
+      for (Block& block : blocks) round(block, pair);
     }
-    store(one, words, i);
-    store(two, words, j);
-    store(three, words, k);
+#pragma GCC unroll 8
+    for (std::size_t v = 0; v < together; ++v) store(blocks[v], at(v));
   }
+}
+
+HWY_INLINE auto counters_of(const DrawSites& sites, std::uint32_t block) {
+  return [sites, block](std::size_t i) HWY_ATTR {
+    return Block{widen(sites.agents + i), widen(sites.replicates + i), hn::Set(Wide(), sites.step),
+                 hn::Set(Wide(), block)};
+  };
+}
+
+void words_of_sites(const DrawSites& sites, RandomWords words) {
+  const auto store = [words](const Block& block, std::size_t i) HWY_ATTR {
+    hn::StoreU(hn::TruncateTo(Narrow(), block.a), Narrow(), words[0] + i);
+    hn::StoreU(hn::TruncateTo(Narrow(), block.b), Narrow(), words[1] + i);
+    hn::StoreU(hn::TruncateTo(Narrow(), block.c), Narrow(), words[2] + i);
+    hn::StoreU(hn::TruncateTo(Narrow(), block.d), Narrow(), words[3] + i);
+  };
+  philox(sites.key, sites.count, counters_of(sites, 0), store);
+}
+
+void bits_of_sites(const DrawSites& sites, std::uint32_t number, std::uint64_t* first,
+                   std::uint64_t* second) {
+  const auto store = [=](const Block& block, std::size_t i) HWY_ATTR {
+    hn::StoreU(joined(block.a, block.b), Wide(), first + i);
+    hn::StoreU(joined(block.c, block.d), Wide(), second + i);
+  };
+  philox(sites.key, sites.count, counters_of(sites, number), store);
+}
+
+void bits_of_stream(const RandomKey& key, std::uint32_t replicate, std::uint32_t agent,
+                    std::uint32_t first_block, std::size_t count, std::uint64_t* bits) {
+  const Word numbers = hn::Iota(Wide(), first_block);
+  const auto counter = [=](std::size_t i) HWY_ATTR {
+    return Block{hn::Set(Wide(), agent), hn::Set(Wide(), replicate), hn::Zero(Wide()),
+                 hn::Add(numbers, hn::Set(Wide(), i))};
+  };
+  const auto store = [=](const Block& block, std::size_t i) HWY_ATTR {
+    hn::StoreInterleaved2(joined(block.a, block.b), joined(block.c, block.d), Wide(), bits + 2 * i);
+  };
+  philox(key, count / 2, counter, store);
 }
 
 }  // namespace credence::HWY_NAMESPACE
@@ -83,31 +126,33 @@ HWY_AFTER_NAMESPACE();
 namespace credence {
 namespace {
 
-HWY_EXPORT(philox);
-
-// sin(2πt) for |t| <= 1/4, by its series.
-double sine_of_turns(double t) {
-  const double x = 2 * std::numbers::pi * t, z = x * x, z2 = z * z, z4 = z2 * z2;
-  const double head = (-1.0 / 6 + z * (1.0 / 120)) + z2 * (-1.0 / 5040 + z * (1.0 / 362880));
-  const double tail = (-1.0 / 39916800 + z * (1.0 / 6227020800)) +
-                      z2 * (-1.0 / 1307674368000 + z * (1.0 / 355687428096000));
-  return x + x * z * (head + z4 * (tail + z4 * (-1.0 / 121645100408832000.0)));
-}
+HWY_EXPORT(words_of_sites);
+HWY_EXPORT(bits_of_sites);
+HWY_EXPORT(bits_of_stream);
 
 }  // namespace
 
 void random_blocks(const RandomKey& key, const std::uint32_t* replicates,
                    const std::uint32_t* agents, std::uint32_t step, std::size_t count,
                    const RandomWords& words) {
-  HWY_DYNAMIC_DISPATCH(philox)(key, replicates, agents, step, count, words);
+  HWY_DYNAMIC_DISPATCH(words_of_sites)({key, replicates, agents, step, count}, words);
+}
+
+void random_bits(const DrawSites& sites, std::uint32_t block, std::uint64_t* first,
+                 std::uint64_t* second) {
+  HWY_DYNAMIC_DISPATCH(bits_of_sites)(sites, block, first, second);
+}
+
+void stream_bits(const RandomKey& key, std::uint32_t replicate, std::uint32_t agent,
+                 std::uint32_t first_block, std::size_t count, std::uint64_t* bits) {
+  HWY_DYNAMIC_DISPATCH(bits_of_stream)(key, replicate, agent, first_block, count, bits);
 }
 
 // Box and Muller's pair. The second is the first, a quarter of a turn on.
 void normal_draws(const RandomWords& words, std::uint32_t which, std::size_t count, double* draws) {
   vectorize(count, [words, draws, quarter = which << 30](std::size_t i) {
-    const double radius = std::sqrt(-2 * math::log_of_normal(uniform_of(words[0][i], words[1][i])));
-    const double turns = uniform_of(words[2][i], words[3][i] + quarter);
-    draws[i] = radius * sine_of_turns(std::abs(turns - 0.5) - 0.25);
+    draws[i] = normal_of(uniform_of(words[0][i], words[1][i]),
+                         uniform_of(words[2][i], words[3][i] + quarter));
   });
 }
 

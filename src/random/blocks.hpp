@@ -12,10 +12,22 @@ void random_blocks(const RandomKey& key, const std::uint32_t* replicates,
                    const std::uint32_t* agents, std::uint32_t step, std::size_t count,
                    const RandomWords& words);
 
-/// What `Stream::uniform` makes of two words, without the conversion that AVX2 lacks.
+/// Any one block of each stream, as the two results of `Stream::bits` that it makes.
+void random_bits(const DrawSites& sites, std::uint32_t block, std::uint64_t* first,
+                 std::uint64_t* second);
+
+/// The next `count` results of `bits()` of one stream, from a block on. `count` is a multiple
+/// of 16.
+void stream_bits(const RandomKey& key, std::uint32_t replicate, std::uint32_t agent,
+                 std::uint32_t first_block, std::size_t count, std::uint64_t* bits);
+
+/// What `Stream::uniform` makes of its bits, without the conversion that AVX2 lacks.
+inline double uniform_of(std::uint64_t bits) {
+  return std::bit_cast<double>(bits >> 12 | std::bit_cast<std::uint64_t>(1.0)) - (1 - 0x1p-53);
+}
+
 inline double uniform_of(std::uint32_t low, std::uint32_t high) {
-  const std::uint64_t bits = (std::uint64_t{high} << 20) | (low >> 12);
-  return std::bit_cast<double>(bits | std::bit_cast<std::uint64_t>(1.0)) - (1 - 0x1p-53);
+  return uniform_of(std::uint64_t{high} << 32 | low);
 }
 
 /// Standard normal draws. A block makes two independent ones: `which` is 0 or 1.

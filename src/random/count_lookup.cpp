@@ -181,12 +181,18 @@ HWY_EXPORT(look_up_in_either);
 
 std::size_t CountTables::look_up(const LeadingBits& bits, const double* tables, double* draws,
                                  std::uint32_t* unsettled) const {
+  if (tables_.size() == 2) {
+    const TreePair trees{tables_[0].tree.get(), tables_[1].tree.get()};
+    if (are_alike(trees)) return search_trees(trees, bits, tables, draws, unsettled);
+  }
   return HWY_DYNAMIC_DISPATCH(look_up_in_each)(guides_.data(), guide_bits_, bits, tables, draws,
                                                unsettled);
 }
 
 std::size_t CountTables::look_up(const LeadingBits& bits, std::uint32_t table, double* draws,
                                  std::uint32_t* unsettled) const {
+  const SearchTree* tree = tables_[table >> guide_bits_].tree.get();
+  if (tree != nullptr) return search_tree(*tree, bits, draws, unsettled);
   return HWY_DYNAMIC_DISPATCH(look_up_in_one)(tables_[table >> guide_bits_].short_form.get(),
                                               guides_.data() + table, guide_bits_, bits, draws,
                                               unsettled);
@@ -194,6 +200,9 @@ std::size_t CountTables::look_up(const LeadingBits& bits, std::uint32_t table, d
 
 std::size_t CountTables::look_up(const LeadingBits& bits, const Either& either,
                                  std::uint32_t* unsettled) const {
+  const TreePair trees{tables_[either.tables[0] >> guide_bits_].tree.get(),
+                       tables_[either.tables[1] >> guide_bits_].tree.get()};
+  if (are_alike(trees)) return search_trees(trees, bits, either, unsettled);
   return HWY_DYNAMIC_DISPATCH(look_up_in_either)(guides_.data(), guide_bits_, bits, either,
                                                  unsettled);
 }

@@ -9,23 +9,20 @@ namespace credence {
 namespace {
 
 constexpr std::int32_t crowded = INT32_MIN;
+constexpr std::size_t most_trees = 64;
 
 // The masses on either side of the mode, relative to its own, down to where 64 bits cannot see
 // them.
 std::vector<double> masses_around_mode(const CountLaw& law, std::int64_t& first) {
-  const auto [poisson, size, chance] = law;
-  const double mode = std::floor(poisson ? size * chance : std::min(size, (size + 1) * chance));
-  // P(k + 1) / P(k) is up(k) / down(k).
-  const auto up = [&](double k) { return law.chance * (law.poisson ? law.size : law.size - k); };
-  const auto down = [&](double k) { return (k + 1) * (law.poisson ? 1 : 1 - law.chance); };
+  const double mode = law.mode();
   std::vector<double> masses{1};
   for (double k = mode - 1; k >= 0 && masses.back() > 0x1p-66; --k) {
-    masses.push_back(masses.back() * down(k) / up(k));
+    masses.push_back(masses.back() * law.down(k) / law.up(k));
   }
   first = static_cast<std::int64_t>(mode) + 1 - std::ssize(masses);
   std::ranges::reverse(masses);
-  for (double k = mode; up(k) > 0 && masses.back() > 0x1p-66; ++k) {
-    masses.push_back(masses.back() * up(k) / down(k));
+  for (double k = mode; law.up(k) > 0 && masses.back() > 0x1p-66; ++k) {
+    masses.push_back(masses.back() * law.up(k) / law.down(k));
   }
   return masses;
 }
@@ -71,8 +68,6 @@ CountTables::CountTables(double laws, double sd) {
   const auto bits = [](double x) { return int(std::bit_width(std::uint64_t(std::min(x, 1e9)))); };
   const int wanted = sd < 128 ? std::min(bits(sd * 256), 12) : bits(sd * 32);
   guide_bits_ = std::clamp(std::min(wanted, 20 - bits(laws)), 8, 16);
-
-  guides_.assign(std::size_t{1} << guide_bits_, crowded);
 }
 
 std::uint32_t CountTables::table(const CountLaw& law) {
@@ -83,6 +78,8 @@ std::uint32_t CountTables::table(const CountLaw& law) {
     add_guide(table);
     if (table.thresholds.size() < ShortTable::capacity)
       table.short_form = std::make_unique<ShortTable>(table.first, table.thresholds);
+    // A look-up chooses between two trees at most, but they may be any two of a bandit's few.
+    if (tables_.size() <= most_trees) table.tree = SearchTree::of(table.first, table.thresholds);
   }
   return known->second;
 }
@@ -93,28 +90,31 @@ std::uint32_t CountTables::table(const CountLaw& law) {
 void CountTables::add_guide(const Table& table) {
   const int fine_bits = 16 - guide_bits_;
   const std::vector<std::uint64_t>& thresholds = table.thresholds;
-  std::size_t next = 0;
-  for (std::uint64_t bucket = 0; bucket >> guide_bits_ == 0; ++bucket) {
-    const std::size_t start = next;
-    while (next < thresholds.size() && thresholds[next] >> (64 - guide_bits_) == bucket) ++next;
-    std::int64_t entry = (table.first + std::int64_t(start)) << (fine_bits + 1);
-    if (next > start) {
-      entry += (2 << fine_bits) - 1 - std::int64_t(thresholds[start] >> 48) % (1 << fine_bits);
-    }
-    const bool simple = next <= start + 1 && entry < INT32_MAX - 0x10000;
-    guides_.push_back(simple ? std::int32_t(entry) : crowded);
+  const auto bucket_of = [&](std::size_t t) { return thresholds[t] >> (64 - guide_bits_); };
+  const auto entry = [&](std::size_t passed, std::int64_t fraction) {
+    const std::int64_t value = ((table.first + std::int64_t(passed)) << (fine_bits + 1)) + fraction;
+    return value < INT32_MAX - 0x10000 ? std::int32_t(value) : crowded;
+  };
+  const std::size_t origin = guides_.size();
+  for (std::size_t next = 0; next < thresholds.size();) {
+    const std::size_t start = next, bucket = bucket_of(start);
+    while (next < thresholds.size() && bucket_of(next) == bucket) ++next;
+    const auto within = std::int64_t(thresholds[start] >> 48) % (1 << fine_bits);
+    guides_.resize(origin + bucket, entry(start, 0));
+    guides_.push_back(next == start + 1 ? entry(start, (2 << fine_bits) - 1 - within) : crowded);
   }
+  guides_.resize(origin + (std::size_t{1} << guide_bits_), entry(thresholds.size(), 0));
 }
 
 std::optional<double> CountTables::settle(std::uint32_t table, std::uint16_t leading_bits) const {
-  const auto& [first, thresholds, short_form] = tables_[table >> guide_bits_];
+  const auto& [first, thresholds, short_form, tree] = tables_[table >> guide_bits_];
   const std::size_t passed = count_passed(thresholds, std::uint64_t{leading_bits} << 48);
   if (passed < thresholds.size() && thresholds[passed] >> 48 == leading_bits) return std::nullopt;
   return double(first + std::int64_t(passed));
 }
 
 double CountTables::invert(std::uint32_t table, std::uint64_t bits) const {
-  const auto& [first, thresholds, short_form] = tables_[table >> guide_bits_];
+  const auto& [first, thresholds, short_form, tree] = tables_[table >> guide_bits_];
   return double(first + std::int64_t(count_passed(thresholds, bits)));
 }
 

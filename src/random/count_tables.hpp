@@ -14,18 +14,11 @@
 #include <vector>
 
 #include "core/big_vector.hpp"
+#include "random/count_law.hpp"
+#include "random/leading_bits.hpp"
+#include "random/search_tree.hpp"
 
 namespace credence {
-
-/// Binomial(size, chance), or Poisson(size × chance).
-struct CountLaw {
-  bool poisson;
-  double size;
-  double chance;
-
-  double variance() const { return size * chance * (poisson ? 1 : 1 - chance); }
-  auto operator<=>(const CountLaw&) const = default;  // NOLINT(modernize-use-nullptr)
-};
 
 /// The first 16 bits of a few thresholds, in the forms that vector comparisons want.
 struct ShortTable {
@@ -44,28 +37,8 @@ struct ShortTable {
   std::size_t size;
 };
 
-/// The first 16 bits of each of `count` cells' uniform integers. `count` is a multiple of 8.
-struct LeadingBits {
-  const std::uint32_t* words;
-  int shift;
-  std::size_t count;
-
-  std::uint16_t of(std::size_t i) const { return words[i] >> shift; }
-};
-
-/// Each cell draws from the second table if its lead is positive, and else from the first. The draw
-/// plus `offset` goes to that table's column, and 0 to the other. No lead is 0.
-struct Either {
-  std::array<std::uint32_t, 2> tables;
-  const double* leads;
-  double offset;
-  std::array<double*, 2> draws;
-};
-
 class CountTables {
  public:
-  /// A table that leaves every draw unsettled.
-  static constexpr std::uint32_t no_table = 0;
   static constexpr double largest_count = 1e9;
 
   /// For at most so many `laws`, none with a larger standard deviation than `sd`.
@@ -97,13 +70,14 @@ class CountTables {
     std::int64_t first = 0;                 // the smallest outcome
     std::vector<std::uint64_t> thresholds;  // 2^64 times the distribution function
     std::unique_ptr<ShortTable> short_form;
+    std::unique_ptr<SearchTree> tree;
   };
 
   void add_guide(const Table& table);
 
   int guide_bits_;
   std::map<CountLaw, std::uint32_t> known_;
-  std::vector<Table> tables_ = std::vector<Table>(1);
+  std::vector<Table> tables_;
   /// For each table, an entry for each value of the leading `guide_bits_`: see `add_guide`.
   BigVector<std::int32_t> guides_;
 };

@@ -1,88 +1,143 @@
-// Binomial and Poisson draws one at a time, for parameters too varied to have tables.
-//
-// Small means go by inversion, and the others by Hörmann's transformed rejection (1993: BTRS and
-// PTRS). All are exact.
-#include <credence/math.hpp>
-#include <credence/random.hpp>
+// Every draw inverts its distribution function. A wide law takes the quantile of a normal number,
+// which a short formula nearly always settles. A narrow law adds up its masses from the nearer end.
+#include "random/counts.hpp"
+
+#include <credence/vectorize.hpp>
+
+#include "random/continuous.hpp"
+#include "random/count_law.hpp"
+#include "random/two_pass.hpp"
 
 namespace credence {
 namespace {
 
-constexpr double small_mean = 10;
-
-// log k! - (k + 1/2) log(k + 1) + k + 1: what remains of a log-factorial once the large terms,
-// which the callers cancel by hand, are gone.
-double stirling_rest(double k) {
-  double rest = 0;
-  for (; k < 15; ++k) rest += (k + 1.5) * math::log1p(1 / (k + 1)) - 1;
-  const double x = 1 / (k + 1), z = x * x;
-  const double series = 1.0 / 12 - z * (1.0 / 360 - z * (1.0 / 1260 - z * (1.0 / 1680 - z / 1188)));
-  return rest + 0x1.d67f1c864beb5p-1 + x * series;
-}
-
-// log(a! / b!) - (a - b) log(a + 1).
-double log_factorial_ratio(double a, double b) {
-  return (b + 0.5) * math::log1p((a - b) / (b + 1)) - (a - b) + stirling_rest(a) - stirling_rest(b);
-}
-
-// Walks up from P(0) = `mass`, where `ratio(k)` is P(k + 1) / P(k).
-template <class Ratio>
-double search(double u, double mass, Ratio ratio) {
-  double k = 0;
-  for (; u > mass; ++k) {
-    u -= mass;
-    mass *= ratio(k);
-    if (mass < 0x1p-70) break;  // rounding left a sliver of u that no outcome covers
-  }
-  return k;
-}
-
-struct Hat {
-  double a, b, centre, squeeze, height, largest;
+struct BinomialLaws {
+  static constexpr std::size_t parameters = 2;
+  ParameterColumns<parameters> columns;
+  CountLaw operator[](std::size_t i) const { return {false, columns[0][i], columns[1][i]}; }
 };
 
-// `log_mass(k)` is the log-probability of k, on the scale that `hat.height` assumes.
-template <class LogMass>
-double reject(Stream& stream, const Hat& hat, LogMass log_mass) {
-  while (true) {
-    const double u = stream.uniform() - 0.5;
-    const double v = stream.uniform();
-    const double edge = 0.5 - std::abs(u);
-    const double k = std::floor((2 * hat.a / edge + hat.b) * u + hat.centre);
-    if (k < 0 || k > hat.largest) continue;
-    if (edge >= 0.07 && v <= hat.squeeze) return k;
-    if (math::log(v * hat.height / (hat.a / (edge * edge) + hat.b)) <= log_mass(k)) return k;
+struct PoissonLaws {
+  static constexpr std::size_t parameters = 1;
+  ParameterColumns<parameters> columns;
+  CountLaw operator[](std::size_t i) const { return {true, columns[0][i], 1}; }
+};
+
+bool is_narrow(const CountLaw& law) {
+  return (law.variance() >= 0) & (law.variance() < CountLaw::wide) & (law.size >= 0);
+}
+
+bool is_wide(const CountLaw& law) {
+  return (law.variance() >= CountLaw::wide) & (law.mean() < 0x1p53) & (law.size >= 0);
+}
+
+/// Counts, for each narrow law, how many of the masses P(0), P(1), ... a uniform number covers.
+class MassSearch {
+ public:
+  template <class Laws>
+  MassSearch(const DrawSites& sites, Laws laws) : size_(sites.count) {
+    const PassBits bits(sites, 0);
+    vectorize(size_, [this, laws, &bits](std::size_t i) {
+      const CountLaw law = laws[i];
+      const double rarer = math::min(law.chance, 1 - law.chance), commoner = 1 - rarer;
+      const double log_commoner = math::log_of_normal(commoner) + (1 - commoner - rarer) / commoner;
+      const double first_mass = math::exp(law.poisson ? -law.mean() : law.size * log_commoner);
+      odds_[i] = law.poisson ? 0 : math::only_if(is_narrow(law), rarer / commoner);
+      rise_[i] = math::only_if(is_narrow(law), law.poisson ? law.mean() : law.size * odds_[i]);
+      mass_[i] = math::only_if(is_narrow(law), first_mass);
+      rest_[i] = uniform_of(bits.first[i]);
+      counts[i] = 0;
+    });
+    for (double k = 0; advance(k);) k += stride;
   }
+
+  PassColumn<double> counts;  // of the rarer side of a coin
+
+ private:
+  static constexpr int stride = 4;
+
+  // Says whether any search goes on. One also ends where rounding left a sliver that no mass
+  // covers.
+  bool advance(double from) {
+    std::array<double, stride> inverses{};
+    for (int s = 0; s < stride; ++s) inverses[s] = 1 / (from + s + 1);
+    return vectorize_any(size_, [this, from, inverses](std::size_t i) {
+      double rest = rest_[i], mass = mass_[i], count = counts[i];
+      bool going = false;
+#pragma GCC unroll 4
+      for (int s = 0; s < stride; ++s) {
+        rest -= mass;
+        mass *= (rise_[i] - (from + s) * odds_[i]) * inverses[s];
+        going = math::min(rest, mass) > 0x1p-70;
+        count += math::only_if(going, 1);
+      }
+      rest_[i] = rest;
+      mass_[i] = math::only_if(going, mass);
+      counts[i] = count;
+      return going;
+    });
+  }
+
+  PassColumn<double> rest_, mass_, rise_, odds_;  // P(k + 1) / P(k) = (rise - k odds) / (k + 1)
+  std::size_t size_;
+};
+
+// Leaves 0 for the other laws.
+template <class Laws>
+void narrow_counts(const DrawSites& sites, Laws laws, double* draws) {
+  const MassSearch search(sites, laws);
+  vectorize(sites.count, [=, &search](std::size_t i) {
+    const CountLaw law = laws[i];
+    const bool mirrored = !law.poisson & (law.chance > 0.5) & is_narrow(law);
+    draws[i] = math::select(mirrored, law.size - search.counts[i], search.counts[i]);
+  });
+}
+
+template <class Laws>
+bool any_wide(Laws laws, std::size_t count) {
+  return vectorize_any(count, [=](std::size_t i) { return is_wide(laws[i]); });
+}
+
+template <class Laws>
+void quick_counts(const DrawSites& sites, ParameterColumns<Laws::parameters> columns,
+                  double* draws) {
+  const Laws laws{columns};
+  if (!any_wide(laws, sites.count)) return narrow_counts(sites, laws, draws);
+  normal_draws(sites, draws);
+  vectorize(sites.count, [=](std::size_t i) {
+    draws[i] = math::select(is_wide(laws[i]), laws[i].quick_quantile(draws[i]), unsettled_draw);
+  });
+}
+
+template <class Laws>
+void careful_counts(const DrawSites& sites, ParameterColumns<Laws::parameters> columns,
+                    std::uint32_t /*attempt*/, double* draws) {
+  const Laws laws{columns};
+  narrow_counts(sites, laws, draws);
+  if (!any_wide(laws, sites.count)) return;
+  PassColumn<double> normals;
+  normal_draws(sites, normals.data());
+  for (std::size_t i = 0; i < sites.count; ++i) {
+    if (!is_wide(laws[i])) continue;
+    const bool repeats = i > 0 && normals[i] == normals[i - 1] && laws[i] == laws[i - 1];
+    draws[i] = repeats ? draws[i - 1] : laws[i].quantile(normals[i]);
+  }
+}
+
+template <class Laws>
+void count_draws(const DrawSites& sites, Laws laws, double* draws) {
+  draw_in_two_passes(sites, laws.columns, draws, quick_counts<Laws>, careful_counts<Laws>);
 }
 
 }  // namespace
 
-double Stream::binomial(double trials, double chance) {
-  if (chance > 0.5) return trials - binomial(trials, 1 - chance);
-  const double odds = chance / (1 - chance), mean = trials * chance;
-  if (mean < small_mean) {
-    return search(uniform(), math::exp(trials * math::log1p(-chance)),
-                  [&](double k) { return odds * (trials - k) / (k + 1); });
-  }
-  const double sd = std::sqrt(mean * (1 - chance)), mode = std::floor((trials + 1) * chance);
-  const double b = 1.15 + 2.53 * sd, a = -0.0873 + 0.0248 * b + 0.01 * chance;
-  const Hat hat{a, b, mean + 0.5, 0.92 - 4.2 / b, (2.83 + 5.1 / b) * sd, trials};
-  return reject(*this, hat, [&](double k) {
-    return log_factorial_ratio(mode, k) + log_factorial_ratio(trials - mode, trials - k) +
-           (k - mode) * math::log(odds * (trials - mode + 1) / (mode + 1));
-  });
+void binomial_draws(const DrawSites& sites, const double* trials, const double* chances,
+                    double* draws) {
+  count_draws(sites, BinomialLaws{{trials, chances}}, draws);
 }
 
-double Stream::poisson(double mean) {
-  if (mean < small_mean) {
-    return search(uniform(), math::exp(-mean), [&](double k) { return mean / (k + 1); });
-  }
-  const double b = 0.931 + 2.53 * std::sqrt(mean), a = -0.059 + 0.02483 * b;
-  const Hat hat{a, b, mean + 0.43, 0.9277 - 3.6224 / (b - 2), 1.1239 + 1.1328 / (b - 3.4), 0x1p53};
-  return reject(*this, hat, [&](double k) {
-    const double gap = k + 1 - mean;
-    return gap - k * math::log1p(gap / mean) - math::log(k + 1) / 2 - stirling_rest(k);
-  });
+void poisson_draws(const DrawSites& sites, const double* means, double* draws) {
+  count_draws(sites, PoissonLaws{{means}}, draws);
 }
 
 }  // namespace credence

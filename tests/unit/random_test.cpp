@@ -86,6 +86,23 @@ TEST(RandomBlocks, AreThoseOfStream) {
   }
 }
 
+TEST(RandomBits, AreThoseOfStreamAtAnyBlock) {
+  const RandomKey key(5, Purpose::network);
+  std::array<std::uint64_t, 208> along{}, first{}, second{};
+  stream_bits(key, 7, 9, 0, along.size(), along.data());
+  Stream stream(key, 7, 9);
+  for (const std::uint64_t bits : along) ASSERT_EQ(bits, stream.bits());
+
+  std::array<std::uint32_t, 8> replicates{}, agents{};
+  replicates.fill(7);
+  agents.fill(9);
+  random_bits({key, replicates.data(), agents.data(), 0, 8}, 3, first.data(), second.data());
+  EXPECT_EQ(first[5], along[6]);
+  EXPECT_EQ(second[5], along[7]);
+  stream_bits(key, 7, 9, 50, 16, first.data());
+  EXPECT_EQ(first[15], along[115]);
+}
+
 // Whatever a look-up settles must be the draw for every value of the other 48 bits.
 void expect_look_up_to_invert(CountTables& tables, const CountLaw& law, int shift, bool by_cell) {
   constexpr std::uint32_t count = 65'536;
@@ -111,11 +128,11 @@ void expect_look_up_to_invert(CountTables& tables, const CountLaw& law, int shif
 }
 
 TEST(CountTables, LookUpAgreesWithInversionForAllLeadingBits) {
-  const std::vector<CountLaw> laws{{false, 0, 0.5},   {false, 1, 0.5},   {false, 10, 0},
-                                   {false, 10, 1},    {false, 10, 0.55}, {false, 1000, 0.501},
-                                   {false, 1e6, 0.9}, {false, 1e9, 0.5}, {false, 1e9, 1e-9},
-                                   {false, 1e9, 1},   {true, 1, 0},      {true, 2.5, 3},
-                                   {true, 1, 1e5}};
+  const std::vector<CountLaw> laws{
+      {false, 0, 0.5},    {false, 1, 0.5},      {false, 10, 0},    {false, 10, 1},
+      {false, 10, 0.55},  {false, 1000, 0.501}, {false, 1e6, 0.9}, {false, 1e9, 0.5},
+      {false, 1e9, 1e-9}, {false, 1e9, 1},      {true, 1, 0},      {true, 2.5, 3},
+      {true, 1, 1e5},     {false, 13, 0.5},     {false, 15, 0.5},  {false, 1900, 0.5}};
   for (const CountLaw& law : laws) {
     CountTables alone(1, std::sqrt(law.variance()));
     expect_look_up_to_invert(alone, law, 0, false);
@@ -123,6 +140,28 @@ TEST(CountTables, LookUpAgreesWithInversionForAllLeadingBits) {
     CountTables among_many(1000, std::sqrt(law.variance()));
     among_many.table({false, 3, 0.5});
     expect_look_up_to_invert(among_many, law, 0, true);
+  }
+}
+
+TEST(CountTables, LookUpInEitherAgreesWithInversion) {
+  constexpr std::uint32_t count = 4096 + 40;  // which ends in parts of vectors
+  Stream stream = test_stream();
+  for (const double flips : {1, 10, 30, 1000, 50'000}) {
+    CountTables tables(2, std::sqrt(flips / 4));
+    const std::array laws{tables.table({false, flips, 0.5}), tables.table({false, flips, 0.9})};
+    std::vector<std::uint32_t> words(count), unsettled(count);
+    std::vector<double> leads(count), first(count), second(count);
+    for (std::uint32_t& word : words) word = stream.bits();
+    for (double& lead : leads) lead = stream.uniform() - 0.5;
+    const Either either{laws, leads.data(), 1e6, {first.data(), second.data()}};
+    unsettled.resize(tables.look_up({words.data(), 16, count}, either, unsettled.data()));
+    EXPECT_LT(unsettled.size(), count / 10);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      if (std::ranges::binary_search(unsettled, i)) continue;
+      const std::size_t taken = leads[i] > 0 ? 1 : 0;
+      ASSERT_EQ(either.draws[taken][i] - 1e6, tables.settle(laws[taken], words[i] >> 16));
+      ASSERT_EQ(either.draws[1 - taken][i], 0);
+    }
   }
 }
 

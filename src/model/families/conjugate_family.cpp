@@ -6,6 +6,7 @@
 
 #include "model/agent_values.hpp"
 #include "model/conjugate.hpp"
+#include "random/continuous.hpp"
 
 namespace credence {
 namespace {
@@ -80,14 +81,18 @@ Prior read_prior<BetaFormulas>(Setup& setup, std::size_t arm) {
   return {by_group(alphas), by_group(betas)};
 }
 
-double draw(BetaFormulas /*family*/, Stream& stream, double alpha, double beta) {
-  return stream.beta(alpha, beta);
+void draw(BetaFormulas /*family*/, const DrawSites& sites, Columns belief, double* draws) {
+  beta_draws(sites, belief[0], belief[1], draws);
 }
-double draw(GammaFormulas /*family*/, Stream& stream, double shape, double rate) {
-  return stream.gamma(shape) / rate;
+void draw(GammaFormulas /*family*/, const DrawSites& sites, Columns belief, double* draws) {
+  gamma_draws(sites, belief[0], draws);
+  vectorize(sites.count, [=](std::size_t i) { draws[i] /= belief[1][i]; });
 }
-double draw(NormalFormulas /*family*/, Stream& stream, double weighted, double precision) {
-  return weighted / precision + stream.normal() / std::sqrt(precision);
+void draw(NormalFormulas /*family*/, const DrawSites& sites, Columns belief, double* draws) {
+  normal_draws(sites, draws);
+  vectorize(sites.count, [=](std::size_t i) {
+    draws[i] = belief[0][i] / belief[1][i] + draws[i] / std::sqrt(belief[1][i]);
+  });
 }
 
 template <class Formulas>
@@ -146,12 +151,7 @@ class Conjugate final : public Family {
   }
 
   void sample(const Agents& agents, const RandomKey& key, double* draws) const override {
-    const Columns belief = agents.belief();
-    for (std::size_t i = 0; i < agents.size(); ++i) {
-      Stream stream = agents.stream(i, key);
-      const bool sound = std::isfinite(belief[0][i] + belief[1][i]);  // filler need not be
-      draws[i] = sound ? draw(Formulas{}, stream, belief[0][i], belief[1][i]) : 0;
-    }
+    draw(Formulas{}, agents.sites(key), agents.belief(), draws);
   }
 
   void set_means(const Agents& agents, const double* means) const override {

@@ -10,7 +10,8 @@ namespace credence {
 class CountSampler {
  public:
   /// Each of `chances` (the biases of the arms, or a rate) is a separate source of counts.
-  CountSampler(Setup& setup, bool poisson, const AgentValue& size, std::vector<AgentValue> chances);
+  CountSampler(Setup& setup, bool poisson, const AgentValue& size,
+               const std::vector<AgentValue>& chances);
 
   Parameter size() const { return size_; }
   /// Each agent's table for a source.
@@ -28,15 +29,16 @@ class CountSampler {
   void draw_either(const Agents& agents, const double* leads, Columns by_source) const;
 
  private:
-  double settle(const Agents& agents, std::size_t i, std::uint32_t table, std::size_t source,
+  double settle(const Agents& agents, std::size_t i, std::uint32_t table,
                 std::uint64_t leading_bits) const;
+  const double* draw_without_tables(const Agents& agents, const double* sources) const;
 
   bool poisson_;
   Parameter size_;
-  std::vector<AgentValue> chances_;
+  std::vector<Parameter> chances_;  // only without tables
   std::vector<Parameter> tables_;
   bool one_table_, uniform_;
-  std::shared_ptr<CountTables> laws_;
+  std::shared_ptr<CountTables> laws_;  // null if they are too many or too wide
   RandomKey detail_;
 };
 
