@@ -22,8 +22,10 @@ include(${PROJECT_SOURCE_DIR}/cmake/mpi_last.cmake)  # after HDF5, which may fin
 add_library(credence_internals INTERFACE)
 target_include_directories(credence_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(credence_internals SYSTEM INTERFACE ${METIS_INCLUDE} ${HDF5_INCLUDE_DIRS})
-target_compile_definitions(credence_internals INTERFACE
-  CREDENCE_VERSION="${PROJECT_VERSION}" HWY_DISABLED_TARGETS=HWY_SSSE3)
+# The kernels keep vectors in structs and arrays, which needs a size that the compiler knows. So
+# Arm uses NEON, and none of Highway's scalable targets.
+target_compile_definitions(credence_internals INTERFACE CREDENCE_VERSION="${PROJECT_VERSION}"
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 target_link_libraries(credence_internals INTERFACE
   ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${METIS_LIBRARY} Boost::headers ZLIB::ZLIB
   fmt::fmt hwy::hwy tomlplusplus::tomlplusplus CLI11::CLI11 pugixml::pugixml

@@ -16,14 +16,17 @@ target_link_libraries(linted_only PRIVATE credence credence_internals)
 add_test(NAME unit COMMAND unit_tests)
 add_test(NAME unit_on_3_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n 3 --oversubscribe --allow-run-as-root
   --mca mpi_yield_when_idle 1 $<TARGET_FILE:unit_tests> --gtest_filter=Distributed*)
+set_tests_properties(unit unit_on_3_ranks PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests;SKIPPED")
 
-# One test for each pytest file, so that `ctest -j` runs them side by side.
+# One test for each pytest file, so that `ctest -j` runs them side by side. If some of a file's
+# tests cannot run here, ctest closes by listing it as skipped.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${suite})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${name}
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -rfEs -p no:cacheprovider ${name}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT CREDENCE=$<TARGET_FILE:credence_program>)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "CREDENCE=$<TARGET_FILE:credence_program>;CREDENCE_SKIP_STATUS=77")
 endforeach()
 
 # Open MPI never frees much of what it allocates.

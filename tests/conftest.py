@@ -85,6 +85,14 @@ class Program:
         return done.stderr
 
 
+def pytest_sessionfinish(session, exitstatus):
+    """ctest sees only the exit status, which must not say that a file with skips has passed."""
+    status = os.environ.get("CREDENCE_SKIP_STATUS")
+    report = session.config.pluginmanager.get_plugin("terminalreporter")
+    if status and exitstatus == pytest.ExitCode.OK and "skipped" in report.stats:
+        session.exitstatus = int(status)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def mpi_scratch(tmp_path_factory):
     """An mpirun that ends removes the folder in which another may be starting."""

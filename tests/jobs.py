@@ -16,6 +16,7 @@ OFTEN = ("--checkpoint-every", "0.001s")
 RESUMABLE = 75
 
 COIN = {"world": {"bias": 0.55}}
+QUICK = COIN | {"steps": 5, "network": {"kind": "cycle", "agents": 5}}
 # Half a second of work, and one that no test waits for.
 ENSEMBLE = COIN | {
     "steps": 20_000,
@@ -42,6 +43,12 @@ def injecting(fault, call, path=None, nth=1):
     only = ["-P", str(path), "-P", path.name] if path else []
     rule = f"inject={call}:{fault}:when={nth}"
     return ["strace", "-f", "--quiet=all", "-o", os.devnull, *only, "-e", call, "-e", rule]
+
+
+def script(path, text):
+    path.write_text("#!/bin/sh\n" + text)
+    path.chmod(0o755)
+    return path
 
 
 def work_files(program):
@@ -120,9 +127,9 @@ class Job:
             kill([self.process.pid, *descendants(self.process.pid)])
 
     def version(self, suffix):
-        """What tells a work file from its successor; None if there is none."""
-        with contextlib.suppress(FileNotFoundError):
-            return (self.folder / (OUT + suffix)).stat().st_mtime_ns
+        """What tells a work file from its successor; None if there is none. `suffix` may hold *."""
+        with contextlib.suppress(FileNotFoundError, StopIteration):
+            return next(self.folder.glob(OUT + suffix)).stat().st_mtime_ns
 
     def await_file(self, suffix, versions=1):
         """Waits until the job has written a work file so many times, or has ended."""

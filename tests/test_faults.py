@@ -17,6 +17,7 @@ from jobs import (
     ENSEMBLE,
     OFTEN,
     OUT,
+    QUICK,
     RUN,
     Job,
     contents,
@@ -29,7 +30,6 @@ from jobs import (
 )
 from results import assert_same_results
 
-QUICK = COIN | {"steps": 5, "network": {"kind": "cycle", "agents": 5}}
 FROM_FILES = ENSEMBLE | {
     "network": {"file": "links.csv"},
     "agents": {"file": "people.csv"},
@@ -89,15 +89,6 @@ def test_changed_input_is_refused_by_name(program):
     program.write(FROM_FILES | {"groups": dict(reversed(FROM_FILES["groups"].items()))})
     program.write("# the same study\nseed = 1\n" + (program.folder / "study.toml").read_text())
     assert_resumes_as(program, expected)
-
-
-@pytest.mark.parametrize("name", ["study.toml", "links.csv", "./people.csv"])
-def test_an_input_file_is_never_the_output(program, name):
-    write_inputs(program)
-    before = (program.folder / name).read_bytes()
-    done = program("run", "study.toml", "-o", name, "--overwrite", status=2)
-    assert "which this run reads" in the_error(done.stderr)
-    assert (program.folder / name).read_bytes() == before
 
 
 def test_a_second_live_job_is_refused(program):
@@ -161,6 +152,19 @@ def test_a_flipped_bit_never_reaches_a_result(program, name):
         else:
             assert job.process.returncode == 1, (place, places)
             assert f"{name} is damaged" in the_error(stderr)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "dataset"), [(".checkpoint", "state"), (".partial", "agents/0/mean")]
+)
+def test_swapped_values_are_noticed(program, suffix, dataset):
+    program.write(ENDLESS | {"belief": ENSEMBLE["belief"]})
+    interrupt(program)
+    with h5py.File(program.folder / (OUT + suffix)) as file:
+        start, data = file[dataset].id.get_offset(), contents(program)[OUT + suffix]
+    first, second = data[start : start + 80], data[start + 80 : start + 160]
+    program.write(data[:start] + second + first + data[start + 160 :], OUT + suffix)
+    assert f"{OUT}{suffix} is damaged" in refusal(program, "--resume", status=1)
 
 
 def test_the_files_of_two_runs_are_not_mixed(program):
@@ -238,11 +242,6 @@ def test_the_output_may_have_any_name(program):
     assert (program.folder / (name + ".lock")).read_text() == "a user's file"
 
 
-def test_a_missing_folder_is_named(program):
-    done = program("run", program.write(QUICK), "-o", "nowhere/out.h5", status=2)
-    assert "nowhere" in the_error(done.stderr)
-
-
 def test_a_run_too_large_for_memory_is_refused_with_figure_and_keys(program):
     network = {"kind": "ring", "agents": 10**9, "degree": 1000}
     error = program.refuses(COIN | {"network": network, "output": {"trajectories": 0}})
@@ -260,7 +259,6 @@ def with_one_odd_rank(program, prefix, *flags):
     ("call", "suffix", "split"),
     [
         ("/^pwrite", ".partial", "replicates"),
-        ("/^pwrite", ".checkpoint.new", "network"),
         ("fsync", ".partial", "network"),
         ("/^pread", ".checkpoint", "network"),
     ],
@@ -272,6 +270,16 @@ def test_a_disk_error_on_one_rank_ends_all_with_one_message(program, call, suffi
     command = with_one_odd_rank(program, faulty, "--resume", "--split", split, *OFTEN)
     with Job(program, command=command) as job:
         assert OUT + suffix in the_error(job.end(1))
+    assert_resumes_as(program, expected)
+
+
+@needs_strace
+def test_a_disk_error_in_a_draft_leaves_the_last_checkpoint(program):
+    """Without trajectories, rank 2 writes nothing but state."""
+    expected = program.run(ENSEMBLE | {"output": {"trajectories": 0}})
+    faulty = injecting("error=EIO", "/^pwrite")
+    with Job(program, command=with_one_odd_rank(program, faulty, "--split=network", *OFTEN)) as job:
+        assert re.search(r"checkpoint\.\w+\.new.*intact", the_error(job.end(1)))
     assert_resumes_as(program, expected)
 
 

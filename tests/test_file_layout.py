@@ -90,7 +90,7 @@ def test_the_layout_of_a_checkpoint(program):
     interrupt(program)
     path = program.folder / (OUT + ".checkpoint")
     datasets, attributes, version = layout(path)
-    assert version == ("credence-checkpoint", 1)
+    assert version == ("credence-checkpoint", 2)
     assert attributes == {
         "format": "object",
         "format_version": "int64",

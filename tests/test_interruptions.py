@@ -19,7 +19,6 @@ import time
 
 import h5py
 import pytest
-from conftest import ROOT
 from jobs import (
     COIN,
     ENDLESS,
@@ -35,6 +34,7 @@ from jobs import (
     interrupt,
     kill,
     needs_strace,
+    script,
     the_error,
     work_files,
     works,
@@ -118,7 +118,7 @@ def kill_once(program, draw, ranks):
             if moment != "set-up":
                 job.await_file(".checkpoint", checkpoints)
             if moment == "checkpoint":
-                job.await_file(".checkpoint.new")
+                job.await_file(".checkpoint.*.new")
             time.sleep(pause * (0.001 if moment == "checkpoint" else 0.02))
             job.kill() if victim == "job" else kill(descendants(job.process.pid)[choice:][:1])
         stderr = job.process.communicate(timeout=120)[1]
@@ -257,31 +257,6 @@ def test_progress_is_a_bar_on_a_terminal_and_never_in_a_log(program, ranks):
     no_tcp = {"OMPI_MCA_btl": "^tcp"}  # or Open MPI 5 complains on a host with no network
     log = program(*RUN, "--overwrite", ranks=ranks, env=no_tcp).stderr
     assert all(line.startswith("credence: ") for line in log.splitlines())
-
-
-def script(path, text):
-    path.write_text("#!/bin/sh\n" + text)
-    path.chmod(0o755)
-    return path
-
-
-def test_the_slurm_script_requeues_only_what_can_be_resumed(program):
-    script(program.folder / "squeue", "date -d '+1 hour' +%FT%T")
-    script(program.folder / "scontrol", 'echo "$@" >> requeued')
-    path = f"{program.folder}:{program.binary.parent}:{os.environ['PATH']}"
-    env = {"PATH": path, "SLURM_JOB_ID": "7", "OMPI_MCA_orte_set_default_slots": "2"}
-    env |= {"OMPI_MCA_ras": "^slurm", "OMPI_MCA_plm": "^slurm"}  # there is no Slurm to ask
-    command = [ROOT / "runs" / "slurm.sh", *RUN[1:]]
-    expected = program.run(ENSEMBLE)
-    with Job(program, command=[*command, *OFTEN], env=env) as job:
-        job.await_file(".checkpoint")
-        os.kill(descendants(job.process.pid)[0], signal.SIGUSR1)
-        job.end(0)
-    for extra, status in ([], 0), (["--set", "seed=2"], 2):
-        with Job(program, command=command + extra, env=env) as job:
-            job.end(status)
-    assert (program.folder / "requeued").read_text() == "requeue 7\n"
-    assert_finished_as(program, expected)
 
 
 @pytest.fixture

@@ -38,7 +38,7 @@ def random_graph(directed, name=str):
 
 def converted(program, name, *flags):
     """The network as Credence read it, as GraphML."""
-    program("network", name, "-o", "read.graphml", *flags)
+    program("network", name, "-o", "read.graphml", "--overwrite", *flags)
     return nx.read_graphml(program.folder / "read.graphml")
 
 

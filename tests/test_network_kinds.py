@@ -11,7 +11,7 @@ from scipy import stats
 
 def draw(program, keys, replicate=0):
     program.write({"network": keys})
-    program("network", "study.toml", "--replicate", replicate, "-o", "drawn.graphml")
+    program("network", "study.toml", "--replicate", replicate, "-o", "drawn.graphml", "--overwrite")
     return nx.read_graphml(program.folder / "drawn.graphml")
 
 

@@ -123,7 +123,8 @@ class Settings {
 
  private:
   std::string file_name_;
-  std::vector<std::shared_ptr<const Setting>> given_;
+  std::vector<std::shared_ptr<const Setting>> given_;  // in the order written
+  std::vector<const Setting*> by_key_;                 // the same, sorted
   std::map<std::string, std::shared_ptr<const Setting>> asked_;
 };
 

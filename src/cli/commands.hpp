@@ -25,6 +25,7 @@ struct NetworkArguments {
   std::uint32_t replicate = 0;
   bool json = false;
   std::filesystem::path output;
+  bool overwrite = false;
 };
 
 struct InferArguments {

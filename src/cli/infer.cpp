@@ -5,7 +5,9 @@
 #include <credence/errors.hpp>
 
 #include "cli/commands.hpp"
+#include "core/output_path.hpp"
 #include "infer/report.hpp"
+#include "settings/paths.hpp"
 #include "settings/run_file.hpp"
 
 namespace credence {
@@ -25,11 +27,15 @@ infer::Problem read_checked(RunFile& file, const std::filesystem::path& path) {
 }  // namespace
 
 void infer_command(const InferArguments& arguments) {
+  std::optional<DrawsFile> output;
+  if (!arguments.output.empty()) {
+    guard_output(arguments.output, files_named_by(arguments.input, arguments.assignments));
+    output.emplace(arguments.output);
+    if (!arguments.overwrite) refuse_existing(arguments.output);
+  }
   RunFile file = RunFile::read(arguments.input, arguments.assignments);
   infer::Problem problem = read_checked(file, arguments.input);
   for (const std::string& note : problem.notes) print_note(note);
-  std::optional<DrawsFile> output;
-  if (!arguments.output.empty()) output.emplace(arguments.output, arguments.overwrite);
 
   const infer::Inference inference = infer::run_inference(std::move(problem));
   const std::string json = arguments.json || output ? infer::json_report(inference) : "";

@@ -50,6 +50,19 @@ void add_duration(CLI::App& command, const std::string& flag, double& seconds,
   command.add_option_function<std::string>(flag, read, help)->type_name("DURATION");
 }
 
+// In decimal: the parser's own reading would take 010 for 8.
+void add_count(CLI::App& command, const std::string& flag, std::uint32_t& count,
+               const std::string& help) {
+  const auto read = [flag, &count](const std::string& text) {
+    const char* last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, count);
+    if (error == std::errc() && end == last) return;
+    throw InputError(
+        fmt::format("{} needs a whole number from 0 to {}, not '{}'", flag, UINT32_MAX, text));
+  };
+  command.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
 // `names` are in the order of the enumeration.
 template <class Choice>
 void add_choice(CLI::App& command, const std::string& flag, Choice& choice,
@@ -99,10 +112,11 @@ CLI::App* add_network(CLI::App& app, NetworkArguments& arguments) {
   CLI::App* command = app.add_subcommand("network", "Measure or convert a network");
   command->add_option("FILE", arguments.input, "A network file, or a run file");
   add_set(*command, arguments.assignments);
-  command->add_option("--condition", arguments.condition, "Which condition of a sweep, from 0");
-  command->add_option("--replicate", arguments.replicate, "Whose random network, from 0");
+  add_count(*command, "--condition", arguments.condition, "Which condition of a sweep, from 0");
+  add_count(*command, "--replicate", arguments.replicate, "Whose random network, from 0");
   command->add_flag("--json", arguments.json, "Print JSON");
   command->add_option("-o,--output", arguments.output, "Write it in the format of this name");
+  command->add_flag("--overwrite", arguments.overwrite, "Replace that file");
   return command;
 }
 

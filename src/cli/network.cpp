@@ -5,10 +5,12 @@
 #include <credence/errors.hpp>
 
 #include "cli/commands.hpp"
+#include "core/output_path.hpp"
 #include "core/text.hpp"
 #include "network/measures.hpp"
 #include "network/source.hpp"
 #include "network/write.hpp"
+#include "settings/paths.hpp"
 #include "settings/run_file.hpp"
 
 namespace credence {
@@ -48,14 +50,21 @@ Settings chosen_condition(const NetworkArguments& arguments, NetworkContext& con
   return run.settings(arguments.condition);
 }
 
-void save(const std::filesystem::path& output, const Network& network, const NetworkSource& source,
-          const NetworkContext& context) {
-  for (const auto& file : context.files) {
-    std::error_code absent;
-    if (!equivalent(output, file->options.path, absent)) continue;
-    throw InputError(fmt::format("-o {} would replace the file that was read; choose another name",
-                                 output.string()));
+void guard(const NetworkArguments& arguments) {
+  const std::filesystem::path& input = arguments.input;
+  auto inputs = files_named_by(is_run_file(input) ? input : "", arguments.assignments);
+  inputs.push_back(input);
+  guard_output(arguments.output, inputs);
+  if (is_run_file(arguments.output)) {
+    throw InputError(
+        fmt::format("-o {} is the name of a run file; end it in .txt, .csv, .graphml or .gml",
+                    arguments.output.string()));
   }
+  if (!arguments.overwrite) refuse_existing(arguments.output);
+}
+
+void save(const std::filesystem::path& output, const Network& network,
+          const NetworkSource& source) {
   constexpr Agent most_complete = 20'000;  // which is gigabytes of text already
   if (!network.has_rows() && network.agents() > most_complete) {
     throw InputError(
@@ -96,16 +105,12 @@ void print_table(const Measures& measures) {
 }  // namespace
 
 void network_command(const NetworkArguments& arguments) {
-  if (is_run_file(arguments.output)) {
-    throw InputError(
-        fmt::format("-o {} is the name of a run file; end it in .txt, .csv, .graphml or .gml",
-                    arguments.output.string()));
-  }
+  if (!arguments.output.empty()) guard(arguments);
   NetworkContext context{.note = print_note};
   Settings settings = chosen_condition(arguments, context);
   const auto source = open_source(settings, context);
   const Network network = source->whole(arguments.replicate);
-  if (!arguments.output.empty()) save(arguments.output, network, *source, context);
+  if (!arguments.output.empty()) save(arguments.output, network, *source);
   (arguments.json ? print_json : print_table)(measure(network));
 }
 

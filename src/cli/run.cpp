@@ -8,6 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "parallel/session.hpp"
 #include "study/job.hpp"
 
 namespace credence {
@@ -78,6 +79,7 @@ void catch_stop_signals() {
 }
 
 int run_command(const RunOptions& options, bool quiet) {
+  MpiSession::require_joined_tasks();
   const RunStatus status = run_with_display(options, quiet);
   Ranks::world().on_root([&] {
     if (status == RunStatus::finished) {

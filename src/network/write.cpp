@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "core/output_path.hpp"
 #include "core/scan.hpp"
 #include "network/file.hpp"
 #include "network/formats/writers.hpp"
@@ -19,7 +20,8 @@ namespace {
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path)
-      : path_(path), partial_(fmt::format("{}.{}.partial", path.string(), getpid())) {
+      : path_(follow_links(path)),
+        partial_(fmt::format("{}.{}.partial", path_.string(), getpid())) {
     const bool packed = is_one_of(path.extension().string(), {".gz", ".graphmlz"});
     file_ = gzopen(partial_.c_str(), packed ? "wb" : "wbT");
     if (file_ == nullptr) throw InputError(failure());

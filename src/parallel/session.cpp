@@ -1,16 +1,43 @@
 #include "parallel/session.hpp"
 
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
+#include <credence/errors.hpp>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
 
 namespace credence {
 namespace {
+
+bool is_set(const char* name) { return std::getenv(name) != nullptr; }
+
+// Open MPI's, or that of MPICH and its kin.
+bool is_under_mpirun() { return is_set("OMPI_COMM_WORLD_SIZE") || is_set("MPI_LOCALNRANKS"); }
+
+// How many copies of this command srun has started. Under mpirun the tasks are its daemons, and
+// with --pty a person types at one of them.
+long srun_tasks() {
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (tasks == nullptr || is_under_mpirun() || is_set("SLURM_PTY_PORT")) return 1;
+  return std::strtol(tasks, nullptr, 10);
+}
+
+void prepare_to_run_alone() {
+  // With any of these MPI looks for a launcher, and aborts if it finds none or one that is spent.
+  for (const char* name : {"SLURM_NODELIST", "PMIX_NAMESPACE", "PMIX_RANK", "PMI_FD", "PMI_PORT",
+                           "PMI_RANK", "PMI_SIZE"}) {
+    unsetenv(name);
+  }
+  // Open MPI would still start a helper daemon.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+  // Such jobs would all share one scratch folder, which each removes from under the others.
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+}
 
 bool is_on_one_host() {
   const char *all = std::getenv("OMPI_COMM_WORLD_SIZE"),
@@ -21,13 +48,7 @@ bool is_on_one_host() {
 }  // namespace
 
 MpiSession::MpiSession() {
-  if (!launched()) {
-    // Alone, Open MPI would still start a helper daemon.
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    setenv("OMPI_MCA_btl", "self", 0);
-    // Such jobs would all share one scratch folder, which each removes from under the others.
-    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
-  }
+  if (!launched()) prepare_to_run_alone();
   // On one host there is no need to spend 0.2 s on probing for interconnects.
   if (!launched() || is_on_one_host()) setenv("OMPI_MCA_pml", "ob1", 0);
   // Prefer ROMIO to OMPIO, whose semaphores and lock files outlive a kill and can hang the next
@@ -42,8 +63,19 @@ MpiSession::MpiSession() {
 MpiSession::~MpiSession() { MPI_Finalize(); }
 
 bool MpiSession::launched() {
-  constexpr std::array marks{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID"};
-  return std::ranges::any_of(marks, [](const char* name) { return std::getenv(name) != nullptr; });
+  if (is_under_mpirun()) return true;
+  if (is_set("SLURM_STEP_ID") && srun_tasks() <= 1) return false;
+  return is_set("PMIX_RANK") || is_set("PMI_RANK");
+}
+
+void MpiSession::require_joined_tasks() {
+  int size = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (size >= srun_tasks()) return;
+  throw InputError(fmt::format(
+      "srun started {} tasks, but MPI has not joined them, so each would run the whole study; use "
+      "mpirun, or srun --mpi=pmix (or another of srun --mpi=list)",
+      srun_tasks()));
 }
 
 void MpiSession::report_failure(const std::string& message, int status) const {

@@ -12,8 +12,11 @@ class MpiSession {
   MpiSession(const MpiSession&) = delete;
   MpiSession& operator=(const MpiSession&) = delete;
 
-  /// Whether mpirun, srun or the like started this process.
+  /// Whether mpirun, srun or the like started this process as a rank. One that runs inside a shell
+  /// or a notebook that srun started is on its own.
   static bool launched();
+  /// Throws an InputError if srun started several tasks, and MPI has not made one job of them.
+  static void require_joined_tasks();
 
   /// Prints `message` once for the whole job. If the other ranks have not failed too, they may be
   /// waiting for this one, so the job is aborted with `status`.

@@ -7,6 +7,7 @@
 #include <credence/errors.hpp>
 
 #include "core/text.hpp"
+#include "settings/paths.hpp"
 #include "settings/toml.hpp"
 
 namespace credence {
@@ -249,8 +250,8 @@ std::string RunFile::filled_in() const {
   std::map<std::string, std::string> sections;
   for (const Setting* setting : keys) {
     const std::size_t dot = setting->key.find('.');
-    sections[dot == std::string::npos ? "" : setting->key.substr(0, dot)] +=
-        fmt::format("{} = {}\n", dotted(setting->key.substr(dot + 1)), setting->toml());
+    sections[dot == std::string::npos ? "" : setting->key.substr(0, dot)] += fmt::format(
+        "{} = {}\n", dotted(setting->key.substr(dot + 1)), with_lasting_paths(*setting).toml());
   }
   std::string text;
   for (const auto& [section, lines] : sections) {

@@ -3,30 +3,42 @@
 #include <algorithm>
 #include <credence/errors.hpp>
 #include <credence/settings.hpp>
+#include <utility>
 
 #include "core/text.hpp"
 
 namespace credence {
+namespace {
+
+// Where a key is, or would be, among settings that are sorted by key.
+auto place_of(auto& sorted, const std::string& key) {
+  return std::ranges::lower_bound(sorted, key, {}, &Setting::key);
+}
+
+}  // namespace
 
 void Settings::set(Setting setting) {
   auto shared = std::make_shared<const Setting>(std::move(setting));
-  for (auto& old : given_) {
-    if (old->key != shared->key) continue;
-    old = std::move(shared);
+  const auto place = place_of(by_key_, shared->key);
+  if (place == by_key_.end() || (*place)->key != shared->key) {
+    by_key_.insert(place, shared.get());
+    given_.push_back(std::move(shared));
     return;
   }
-  given_.push_back(std::move(shared));
+  const Setting* old = std::exchange(*place, shared.get());
+  *std::ranges::find(given_, old, [](const auto& given) { return given.get(); }) =
+      std::move(shared);
 }
 
 void Settings::erase(const std::string& key) {
-  std::erase_if(given_, [&](const auto& setting) { return setting->key == key; });
+  const auto has_key = [&](const auto& setting) { return setting->key == key; };
+  std::erase_if(by_key_, has_key);
+  std::erase_if(given_, has_key);
 }
 
 const Setting* Settings::peek(const std::string& key) const {
-  for (const auto& setting : given_) {
-    if (setting->key == key) return setting.get();
-  }
-  return nullptr;
+  const auto place = place_of(by_key_, key);
+  return place != by_key_.end() && (*place)->key == key ? *place : nullptr;
 }
 
 const Setting* Settings::find(const std::string& key) {

@@ -15,6 +15,55 @@ namespace credence {
 namespace {
 
 constexpr std::uintmax_t largest_file = 64 << 20;
+constexpr std::size_t most_keys = 20'000, most_key_parts = 32, longest_key = 1000;
+
+[[noreturn]] void refuse_deep_key(const std::string& place) {
+  throw InputError(fmt::format("{}: a key may have at most {} parts and {} characters", place,
+                               most_key_parts, longest_key));
+}
+
+void check_key(const std::string& key, const std::string& place) {
+  const std::size_t dots = std::ranges::count(key, '.');
+  if (dots >= most_key_parts || key.size() > longest_key) refuse_deep_key(place);
+}
+
+// The length of the string in quotes, of any of TOML's four kinds, with which `text` starts.
+std::size_t quoted_length(std::string_view text) {
+  const char quote = text[0];
+  const std::string triple(3, quote);
+  const std::string_view mark = text.substr(0, text.starts_with(triple) ? 3 : 1);
+  std::size_t end = mark.size();
+  while (end < text.size() && !text.substr(end).starts_with(mark)) {
+    end += quote == '"' && text[end] == '\\' ? 2 : 1;
+  }
+  // A long string may end in quotes of its own.
+  return std::min(mark.size() == 3 ? text.find_first_not_of(quote, end) : end + 1, text.size());
+}
+
+// The parser recurses once for each dot of a key, with no limit, so dots are counted beforehand.
+toml::table parse_shallow(std::string_view text, const std::string& name) {
+  std::size_t dots = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const char next = rest[0];
+    if (next == '=' || next == ',' || next == '\n') dots = 0;
+    if (next == '.' && ++dots >= most_key_parts) {
+      refuse_deep_key(fmt::format("{}:{}", name, 1 + std::count(text.data(), rest.data(), '\n')));
+    }
+    std::size_t length = 1;
+    if (next == '"' || next == '\'') length = quoted_length(rest);
+    if (next == '#') length = std::min(rest.find('\n'), rest.size());
+    rest.remove_prefix(length);
+  }
+  return toml::parse(text);
+}
+
+// A list counts as one, whatever it holds.
+std::size_t count_keys(const Setting& setting) {
+  if (!setting.is_table()) return 1;
+  std::size_t count = 0;
+  for (const Setting& field : setting.fields()) count += count_keys(field);
+  return count;
+}
 
 Setting convert(const toml::node& node, Setting setting, const Origin& document);
 
@@ -41,6 +90,7 @@ Setting convert(const toml::node& node, Setting setting, const Origin& document)
   if (document.level == Origin::Level::file) {
     setting.origin.place += fmt::format(":{}", node.source().begin.line);
   }
+  check_key(setting.key, setting.origin.place);
   if (const auto* table = node.as_table()) {
     setting.value = convert_table(*table, setting.key, document);
   } else if (const auto* array = node.as_array()) {
@@ -77,7 +127,10 @@ bool has_bare_word(std::string_view text, std::size_t line) {
 Setting parse_toml(std::string_view text, const std::string& name,
                    const std::filesystem::path& folder) {
   try {
-    return convert(toml::parse(text), {}, {name, folder, Origin::Level::file});
+    Setting document = convert(parse_shallow(text, name), {}, {name, folder, Origin::Level::file});
+    if (count_keys(document) <= most_keys) return document;
+    throw InputError(fmt::format("{} has {}, and the limit is {}", name,
+                                 counted(count_keys(document), "key"), counted(most_keys, "key")));
   } catch (const toml::parse_error& error) {
     const std::size_t line = error.source().begin.line;
     throw InputError(fmt::format("{}:{}: this is not valid TOML. {}{}", name, line,
@@ -108,9 +161,10 @@ Setting parse_assignment(std::string_view assignment) {
   }
   const std::string text = boost::trim_copy(std::string(assignment.substr(equals + 1)));
   const Origin origin{"--set", {}, Origin::Level::command_line};
+  check_key(key, origin.place);
   Setting setting{key, key.substr(key.rfind('.') + 1), origin, text};
   try {
-    const toml::table table = toml::parse("value = " + text);
+    const toml::table table = parse_shallow("value = " + text, origin.place);
     return convert(table.at("value"), setting, origin);
   } catch (const toml::parse_error&) {
     return setting;

@@ -74,7 +74,7 @@ Table read_table(const h5::File& file, const std::string& name) {
 void lay_out(const h5::File& file, const Checkpoint& checkpoint) {
   const Progress& progress = checkpoint.progress;
   file.set("format", std::string("credence-checkpoint"));
-  file.set("format_version", format_version);
+  file.set("format_version", Checkpoint::latest_version);
   file.set("run", checkpoint.run);
   file.set("seconds", checkpoint.seconds);
   file.add_array("unstarted", h5::Type::uint64, {progress.unstarted.size(), 3})
@@ -114,6 +114,28 @@ std::vector<Block> layout_of(const fs::path& result, const ResultPlan& plan) {
   return gaps;
 }
 
+// Collective. Of all that `progress` says has been written.
+std::uint64_t checksum_of_result(const fs::path& result, const ResultPlan& plan,
+                                 const Progress& progress, StoredChecksum::Function function,
+                                 const Ranks& ranks) {
+  StoredChecksum sum(function, ranks);
+  const auto add_all = [&](const h5::File& in) {
+    const auto add = [&](std::uint64_t condition, Block replicates, std::uint64_t step) {
+      for (const auto& [path, box] : plan.regions(condition, replicates, step)) {
+        sum.add(in, path, box);
+      }
+    };
+    for (const Stretch& done : progress.finished(plan.conditions.size(), plan.replicates)) {
+      add(done.condition, done.replicates, plan.schedule.steps);
+    }
+    for (const Suspended& one : progress.suspended) {
+      add(one.condition, {one.replicate, one.replicate + 1}, one.step);
+    }
+  };
+  ranks.agree([&] { reading(result, add_all); });
+  return sum.total();
+}
+
 }  // namespace
 
 std::vector<Stretch> Progress::finished(std::uint64_t conditions, std::uint64_t replicates) const {
@@ -147,7 +169,8 @@ Checkpoint Checkpoint::first(const fs::path& result, const ResultPlan& plan) {
 Checkpoint Checkpoint::read(const fs::path& file) {
   Checkpoint checkpoint;
   reading(file, [&](const h5::File& in) {
-    if (in.number("format_version") > format_version) {
+    checkpoint.version = static_cast<std::int64_t>(in.number("format_version"));
+    if (checkpoint.version > latest_version) {
       throw InputError(fmt::format("{} is from a later version of Credence", file.string()));
     }
     checkpoint.run = static_cast<std::int64_t>(in.number("run"));
@@ -186,37 +209,29 @@ void Checkpoint::verify_layout(const fs::path& file, const fs::path& result) con
 }
 
 void Checkpoint::verify(const fs::path& file, const fs::path& result, const ResultPlan& plan,
-                        const Ranks& ranks) const {
-  std::uint64_t of_state = 0, of_result = 0, turn = 0;
+                        const Ranks& ranks) {
+  const StoredChecksum::Function function = version == 1 ? checksum_of_version_1 : checksum<double>;
+  StoredChecksum of_state(function, ranks);
   ranks.agree([&] {
-    reading(file, [&](const h5::File& in) {
-      of_state = checksum_share(in, "state", {{0, state_values}}, ranks, turn);
-    });
-    reading(result, [&](const h5::File& in) {
-      const auto add = [&](std::uint64_t condition, Block replicates, std::uint64_t step) {
-        for (const auto& [path, box] : plan.regions(condition, replicates, step)) {
-          of_result += checksum_share(in, path, box, ranks, turn);
-        }
-      };
-      for (const Stretch& done : progress.finished(plan.conditions.size(), plan.replicates)) {
-        add(done.condition, done.replicates, plan.schedule.steps);
-      }
-      for (const Suspended& one : progress.suspended) {
-        add(one.condition, {one.replicate, one.replicate + 1}, one.step);
-      }
-    });
+    reading(file, [&](const h5::File& in) { of_state.add(in, "state", {{0, state_values}}); });
   });
-  if (ranks.sum(of_state) != state_checksum) damaged(file, "its state fails its checksum");
-  if (ranks.sum(of_result) != result_checksum) damaged(result, "its values fail their checksum");
+  if (of_state.total() != state_checksum) damaged(file, "its state fails its checksum");
+  if (checksum_of_result(result, plan, progress, function, ranks) != result_checksum) {
+    damaged(result, "its values fail their checksum");
+  }
+  if (version == 1) {
+    result_checksum = checksum_of_result(result, plan, progress, checksum<double>, ranks);
+  }
 }
 
 void Checkpoint::require_room(const fs::path& file, double state_bytes) const {
-  try_room(draft_of(file), table_bytes(*this) + state_bytes);
+  try_room(new_draft_of(file), table_bytes(*this) + state_bytes);
 }
 
 void Checkpoint::write(const fs::path& file, const Ranks& ranks,
                        const std::function<void(Writer&)>& write_state) {
-  const fs::path draft = draft_of(file);
+  std::string draft = new_draft_of(file);
+  ranks.broadcast(draft);
   const double bytes = table_bytes(*this) + 8 * double(state_values);
   ranks.on_root([&] { create_reserved(draft, bytes, [&](auto& out) { lay_out(out, *this); }); });
   state_checksum = 0;
@@ -233,8 +248,6 @@ void Checkpoint::write(const fs::path& file, const Ranks& ranks,
     publish(draft, file);
   });
 }
-
-fs::path draft_of(const fs::path& file) { return file.string() + ".new"; }
 
 void write_state_values(Writer& writer, std::uint64_t offset, std::span<const double> values) {
   writer.write({"state", {{offset, offset + values.size()}}}, values);

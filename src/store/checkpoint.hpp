@@ -29,8 +29,11 @@ struct Progress {
 };
 
 struct Checkpoint {
-  std::int64_t run = 0;  // ties it to one unfinished result file
-  double seconds = 0;    // spent on the run so far, by all its jobs
+  static constexpr std::int64_t latest_version = 2;
+
+  std::int64_t version = latest_version;  // of the file that it was read from
+  std::int64_t run = 0;                   // ties it to one unfinished result file
+  double seconds = 0;                     // spent on the run so far, by all its jobs
   Progress progress;
   std::uint64_t state_values = 0;
   std::uint64_t state_checksum = 0;
@@ -47,8 +50,9 @@ struct Checkpoint {
   /// HDF5 does not check its strings, and may crash on damaged ones, so this comes before any use.
   void verify_layout(const std::filesystem::path& file, const std::filesystem::path& result) const;
   /// Collective. Throws a JobError unless the state and the results so far match their checksums.
+  /// Afterwards `result_checksum` is of the latest kind, so that a Writer's can be added to it.
   void verify(const std::filesystem::path& file, const std::filesystem::path& result,
-              const ResultPlan& plan, const Ranks& ranks) const;
+              const ResultPlan& plan, const Ranks& ranks);
 
   /// Throws a JobError unless there is room now for a successor with about this much state.
   void require_room(const std::filesystem::path& file, double state_bytes) const;
@@ -56,9 +60,6 @@ struct Checkpoint {
   void write(const std::filesystem::path& file, const Ranks& ranks,
              const std::function<void(Writer&)>& write_state);
 };
-
-/// Where a checkpoint is written before it replaces `file`.
-std::filesystem::path draft_of(const std::filesystem::path& file);
 
 void write_state_values(Writer& writer, std::uint64_t offset, std::span<const double> values);
 std::vector<double> read_state_values(const h5::File& checkpoint, Block values);

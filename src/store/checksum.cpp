@@ -4,23 +4,64 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <bit>
 #include <credence/errors.hpp>
 #include <fstream>
 
 namespace credence {
+namespace {
 
-std::uint64_t checksum_share(const h5::Group& file, const std::string& path, const h5::Box& box,
-                             const Ranks& ranks, std::uint64_t& turn) {
-  constexpr std::uint64_t piece = 1 << 20;
-  if (h5::volume(box) <= piece) {
-    if (turn++ % ranks.size() != std::uint64_t(ranks.rank())) return 0;
-    return checksum<double>(file.dataset(path).read<double>(box));
+constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
+// One to one, and each bit of the input reaches every bit of the output.
+std::uint64_t scramble(std::uint64_t bits) {
+  bits = (bits ^ bits >> 32) * golden_ratio;
+  bits = (bits ^ bits >> 29) * golden_ratio;
+  return bits ^ bits >> 32;
+}
+
+// `place` stands for the dataset and the indices along the dimensions before `box`.
+template <class T>
+std::uint64_t sum_of_hashes(std::uint64_t place, std::span<const Block> box, const T*& next) {
+  const std::uint64_t start = scramble(place);
+  std::uint64_t sum = 0;
+  for (std::uint64_t i = box[0].first; i < box[0].last; ++i) {
+    const std::uint64_t inner = start + i * golden_ratio;
+    sum += box.size() > 1 ? sum_of_hashes(inner, box.subspan(1), next)
+                          : scramble(inner + std::bit_cast<std::uint64_t>(double(*next++)));
   }
-  const auto d = std::ranges::find_if(box, [](Block b) { return b.size() > 1; }) - box.begin();
-  h5::Box lower = box, upper = box;
-  lower[d].last = upper[d].first = box[d].first + box[d].size() / 2;
-  const std::uint64_t first_half = checksum_share(file, path, lower, ranks, turn);
-  return first_half + checksum_share(file, path, upper, ranks, turn);
+  return sum;
+}
+
+}  // namespace
+
+template <class T>
+std::uint64_t checksum(const std::string& path, const h5::Box& box, std::span<const T> values) {
+  const T* next = values.data();
+  return sum_of_hashes(crc32_z(0, reinterpret_cast<const Bytef*>(path.data()), path.size()), box,
+                       next);
+}
+
+template std::uint64_t checksum(const std::string&, const h5::Box&, std::span<const double>);
+template std::uint64_t checksum(const std::string&, const h5::Box&, std::span<const std::int32_t>);
+template std::uint64_t checksum(const std::string&, const h5::Box&, std::span<const std::int64_t>);
+
+std::uint64_t checksum_of_version_1(const std::string& /*path*/, const h5::Box& /*box*/,
+                                    std::span<const double> values) {
+  std::uint64_t sum = 0;
+  for (const double value : values) {
+    std::uint64_t bits = std::bit_cast<std::uint64_t>(value) + 1;
+    bits = (bits ^ bits >> 32) * golden_ratio;
+    sum += bits ^ bits >> 29;
+  }
+  return sum;
+}
+
+void StoredChecksum::add(const h5::Group& file, const std::string& path, const h5::Box& box) {
+  for (const h5::Box& piece : h5::pieces_of(box, 1 << 20)) {
+    if (pieces_++ % ranks_.size() != std::uint64_t(ranks_.rank())) continue;
+    share_ += function_(path, piece, file.dataset(path).read<double>(piece));
+  }
 }
 
 std::uint64_t crc_of(const std::filesystem::path& file, std::span<const Block> stretches) {

@@ -1,7 +1,6 @@
 // Checksums of stored numbers and of input files.
 #pragma once
 
-#include <bit>
 #include <filesystem>
 #include <span>
 
@@ -9,22 +8,32 @@
 
 namespace credence {
 
-/// The checksums of pieces add up to that of the whole, so ranks can each take any share.
+/// Of the values that fill `box` in the dataset at `path`. Each value is hashed together with its
+/// place, and the hashes are added. So the checksums of pieces add up to that of the whole, and
+/// ranks can each take any share. T is double, int32_t or int64_t.
 template <class T>
-std::uint64_t checksum(std::span<const T> values) {
-  std::uint64_t sum = 0;
-  for (const T value : values) {
-    std::uint64_t bits = std::bit_cast<std::uint64_t>(static_cast<double>(value)) + 1;
-    bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15;
-    sum += bits ^ bits >> 29;
-  }
-  return sum;
-}
+std::uint64_t checksum(const std::string& path, const h5::Box& box, std::span<const T> values);
 
-/// Reads the box in pieces of modest size, and takes those that fall to this rank. `turn` counts
-/// pieces from call to call.
-std::uint64_t checksum_share(const h5::Group& file, const std::string& path, const h5::Box& box,
-                             const Ranks& ranks, std::uint64_t& turn);
+/// What checkpoints of format version 1 hold. It ignores the places of the values.
+std::uint64_t checksum_of_version_1(const std::string& path, const h5::Box& box,
+                                    std::span<const double> values);
+
+/// Adds up this rank's share of the checksum of what files hold. The ranks take turns at pieces of
+/// modest size, so all must `add` the same boxes in the same order.
+class StoredChecksum {
+ public:
+  using Function = decltype(&checksum_of_version_1);
+  StoredChecksum(Function function, const Ranks& ranks) : function_(function), ranks_(ranks) {}
+
+  void add(const h5::Group& file, const std::string& path, const h5::Box& box);
+  /// Collective.
+  std::uint64_t total() const { return ranks_.sum(share_); }
+
+ private:
+  Function function_;
+  Ranks ranks_;
+  std::uint64_t pieces_ = 0, share_ = 0;
+};
 
 /// The CRC-32 of some stretches of a file's bytes, end to end.
 std::uint64_t crc_of(const std::filesystem::path& file, std::span<const Block> stretches);

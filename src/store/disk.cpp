@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <credence/errors.hpp>
 #include <cstring>
+#include <random>
 
 #include "core/text.hpp"
 
@@ -36,15 +38,28 @@ bool is_still_at(int descriptor, const fs::path& path) {
          held.st_ino == named.st_ino;
 }
 
-}  // namespace
-
-fs::path folder_of(const fs::path& file) {
-  return file.has_parent_path() ? file.parent_path() : ".";
+// Not posix_fallocate, which makes up for a file system's lack by writing a byte to every block.
+int allocate(int descriptor, off_t bytes) {
+  if (fallocate(descriptor, 0, 0, bytes) == 0) return 0;
+  if (errno != EOPNOTSUPP && errno != ENOSYS) return errno;
+  struct stat file {};
+  struct statvfs disk {};
+  if (fstat(descriptor, &file) != 0 || fstatvfs(descriptor, &disk) != 0) return errno;
+  const double room = double(disk.f_bavail) * double(disk.f_frsize) + 512 * double(file.st_blocks);
+  return double(bytes) > room ? ENOSPC : 0;
 }
+
+bool is_draft_of(const fs::path& file, const fs::path& name) {
+  const std::string tag = name.stem().extension();  // with its dot
+  return name.extension() == ".new" && name.stem().stem() == file.filename() && tag.size() == 9 &&
+         tag.find_first_not_of("0123456789abcdef", 1) == std::string::npos;
+}
+
+}  // namespace
 
 void reserve(const fs::path& file, double bytes) {
   with_descriptor(file, O_RDWR | O_CREAT, fmt::format("write {} to", format_bytes(bytes)),
-                  [&](int descriptor) { return posix_fallocate(descriptor, 0, off_t(bytes)); });
+                  [&](int descriptor) { return allocate(descriptor, off_t(bytes)); });
 }
 
 void try_room(const fs::path& file, double bytes) {
@@ -83,6 +98,17 @@ void sync_to_disk(const fs::path& path) {
   });
 }
 
+fs::path new_draft_of(const fs::path& file) {
+  return fmt::format("{}.{:08x}.new", file.string(), std::random_device{}());
+}
+
+void remove_drafts_of(const fs::path& file) {
+  std::error_code unlisted;  // a folder may be writable and yet not readable
+  for (const fs::path& path : fs::directory_iterator(folder_of(file), unlisted)) {
+    if (is_draft_of(file, path.filename())) unlink(path.c_str());
+  }
+}
+
 void publish(const fs::path& from, const fs::path& to) {
   sync_to_disk(from);
   if (std::rename(from.c_str(), to.c_str()) != 0) throw JobError(cannot("write", to, errno));
@@ -96,9 +122,7 @@ JobLock::JobLock(const fs::path& output) : path_(output.string() + ".lock") {
     descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor_ < 0) {
       const int error = errno;
-      const std::string message = cannot("write in the folder", folder_of(output), error);
-      if (error == ENOENT || error == ENOTDIR) throw InputError(message);
-      throw JobError(message);
+      throw JobError(cannot("write in the folder", folder_of(output), error));
     }
     // Any other error means a file system without locks, which must stay usable.
     if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {

@@ -4,14 +4,13 @@
 #include <filesystem>
 #include <functional>
 
+#include "core/output_path.hpp"
 #include "store/hdf5.hpp"
 
 namespace credence {
 
-/// The folder that holds `file`, which is "." for a bare name.
-std::filesystem::path folder_of(const std::filesystem::path& file);
-
-/// Claims disk space for the first `bytes` of a file, which is made if need be.
+/// Claims disk space for the first `bytes` of a file, which is made if need be. On a file system
+/// that cannot do so, it only checks that the space is free now.
 void reserve(const std::filesystem::path& file, double bytes);
 
 /// Throws unless a new file of this size can be made now, quotas included. It leaves no file.
@@ -27,6 +26,12 @@ void require_writable(const std::filesystem::path& file);
 
 /// Returns once what this host wrote to the file or folder is on the disk.
 void sync_to_disk(const std::filesystem::path& path);
+
+/// A name under which to write the successor of `file`: FILE.1a2b3c4d.new. No name serves twice,
+/// since for half a minute an NFS client takes a name to mean the file that it last meant.
+std::filesystem::path new_draft_of(const std::filesystem::path& file);
+/// Removes the drafts of `file` that killed jobs have left. The caller holds the lock.
+void remove_drafts_of(const std::filesystem::path& file);
 
 /// Moves a finished file into place. After a crash `to` is the old file or the new one, whole.
 void publish(const std::filesystem::path& from, const std::filesystem::path& to);

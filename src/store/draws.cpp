@@ -1,9 +1,5 @@
 #include "store/draws.hpp"
 
-#include <fmt/format.h>
-
-#include <credence/errors.hpp>
-
 namespace credence {
 namespace {
 
@@ -39,19 +35,12 @@ void write_group(const h5::Group& out, const InferenceData::Group& group,
 
 }  // namespace
 
-DrawsFile::DrawsFile(const std::filesystem::path& path, bool overwrite) : path_(path), lock_(path) {
-  if (!exists(path)) return;
-  if (!is_regular_file(path)) {
-    throw InputError(fmt::format("{} is not a file; give -o the name of one", path.string()));
-  }
-  if (!overwrite) {
-    throw InputError(fmt::format("{} exists; replace it with --overwrite, or name another with -o",
-                                 path.string()));
-  }
+DrawsFile::DrawsFile(const std::filesystem::path& path) : path_(follow_links(path)), lock_(path_) {
+  remove_drafts_of(path_);
 }
 
 void DrawsFile::write(const InferenceData& data) const {
-  const std::filesystem::path unfinished = path_.string() + ".draws";
+  const std::filesystem::path unfinished = new_draft_of(path_);
   create_reserved(unfinished, bytes_of(data), [&](const h5::File& file) {
     file.set("format", "credence-inference");
     file.set("format_version", std::int64_t{1});

@@ -32,7 +32,8 @@ struct InferenceData {
 /// Claims a path before the work is done, so that a refusal comes at once.
 class DrawsFile {
  public:
-  DrawsFile(const std::filesystem::path& path, bool overwrite);
+  /// `path` has passed `guard_output`.
+  explicit DrawsFile(const std::filesystem::path& path);
 
   /// Any old file stays until the new one is complete.
   void write(const InferenceData& data) const;

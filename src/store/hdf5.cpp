@@ -6,10 +6,16 @@
 #include <hdf5_hl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <credence/errors.hpp>
+#include <cstdlib>
+#include <mutex>
 
 namespace credence::h5 {
 namespace {
+
+// MPI counts bytes in an int, so HDF5 1.10 fails on 2 GiB. Pieces of 32 MiB are as fast as any.
+constexpr std::uint64_t most_at_once = 1 << 22;
 
 // The innermost entry of HDF5's error stack is the one that names the cause.
 [[noreturn]] void fail() {
@@ -131,15 +137,25 @@ Dataset create_variable(hid_t group, const std::string& name, Type type,
   return variable;
 }
 
-Handle file_access() {
+// HDF5 reads its environment once, as it starts, and lets that overrule a file's properties.
+void start_library() {
+  // Jobs have a lock of their own, and readers of unfinished work need none.
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
+  // On NFS, HDF5 1.14 refuses independent writes, lest a rank read what another has not synced.
+  // Here no rank reads a file that is open for writing.
+  setenv("HDF5_DO_MPI_FILE_SYNC", "FALSE", 1);
   // After a failed write, HDF5's own clean-up at exit would crash.
   H5dont_atexit();
+}
+
+Handle file_access() {
+  static std::once_flag started;
+  std::call_once(started, start_library);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // Later formats mark a file as open, and it would not open again after a kill.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  // Jobs have a lock of their own, and readers of unfinished work need none.
-  check(H5Pset_file_locking(access, false, true));
+  check(H5Pset_file_locking(access, false, true));  // if the user's program started HDF5 first
   // The sieve would read and write back its neighbourhood for each small write.
   check(H5Pset_sieve_buf_size(access, 0));
   // Each object is used once or twice, and a cache of the default size only crowds the processor's.
@@ -151,6 +167,17 @@ Handle file_access() {
 }
 
 }  // namespace
+
+std::vector<Box> pieces_of(const Box& box, std::uint64_t most) {
+  if (volume(box) == 0) return {};
+  if (volume(box) <= most) return {box};
+  const auto d = std::ranges::find_if(box, [](Block b) { return b.size() > 1; }) - box.begin();
+  Box lower = box, upper = box;
+  lower[d].last = upper[d].first = box[d].first + box[d].size() / 2;
+  std::vector<Box> pieces = pieces_of(lower, most);
+  std::ranges::move(pieces_of(upper, most), std::back_inserter(pieces));
+  return pieces;
+}
 
 Handle::Handle(std::int64_t id) : id_(check(id)) {}
 
@@ -237,18 +264,22 @@ bool Dataset::holds_integers() const {
 
 template <class T>
 void Dataset::write(const Box& box, const T* values) const {
-  if (volume(box) == 0) return;
-  const Selection where = select(id_, box);
-  check(H5Dwrite(id_, native(values), where.in_memory, where.in_file, transfer(box), values));
+  for (const Box& piece : pieces_of(box, most_at_once)) {
+    const Selection where = select(id_, piece);
+    check(H5Dwrite(id_, native(values), where.in_memory, where.in_file, transfer(piece), values));
+    values += volume(piece);
+  }
 }
 
 template <class T>
 std::vector<T> Dataset::read(const Box& box) const {
   std::vector<T> values(volume(box));
-  if (values.empty()) return values;
-  const Selection where = select(id_, box);
-  T* data = values.data();
-  check(H5Dread(id_, native(data), where.in_memory, where.in_file, transfer(box), data));
+  T* next = values.data();
+  for (const Box& piece : pieces_of(box, most_at_once)) {
+    const Selection where = select(id_, piece);
+    check(H5Dread(id_, native(next), where.in_memory, where.in_file, transfer(piece), next));
+    next += volume(piece);
+  }
   return values;
 }
 

@@ -23,6 +23,9 @@ inline std::uint64_t volume(const Box& box) {
   return count;
 }
 
+/// Cuts a box into pieces of at most `most` values, which follow each other in row-major order.
+std::vector<Box> pieces_of(const Box& box, std::uint64_t most);
+
 /// Owns an HDF5 identifier.
 class Handle {
  public:

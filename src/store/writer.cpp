@@ -51,7 +51,7 @@ Writer::~Writer() {
 template <class T>
 void Writer::write(const Region& region, std::span<const T> values) {
   if (values.empty()) return;
-  checksum_ += checksum(values);
+  checksum_ += checksum(region.path, region.box, values);
   unsynced_bytes_ += double(values.size_bytes());
   if (values.size() > small_write || std::is_same_v<T, std::int64_t>) {
     return write_now(region.path, region.box, values.data());

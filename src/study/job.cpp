@@ -11,6 +11,7 @@
 
 #include "core/text.hpp"
 #include "parallel/session.hpp"
+#include "settings/paths.hpp"
 #include "store/disk.hpp"
 #include "study/work_files.hpp"
 #include "study/worker.hpp"
@@ -29,13 +30,10 @@ double seconds_to_exit(double time_limit) {
 
 class Job {
  public:
-  Job(const RunOptions& options, const Ranks& ranks)
-      : options_(options), ranks_(ranks), files_(options.output_path()), study_(options, ranks) {}
+  Job(const RunOptions& options, const WorkFiles& files, const Ranks& ranks)
+      : options_(options), ranks_(ranks), files_(files), study_(options, ranks) {}
 
   RunStatus run() {
-    ranks_.on_root([&] {
-      for (const auto& [name, path] : study_.input_files()) files_.protect(path);
-    });
     if (ranks_.is_root()) options_.plan(study_.describe(options_.dry_run));
     if (options_.dry_run) {
       ranks_.on_root([&] { require_room(); });
@@ -76,11 +74,8 @@ class Job {
   // A checkpoint and its successor exist together for a moment.
   void require_room() const {
     const double needed = study_.plan().bytes() + 2 * study_.checkpoint_bytes();
-    const auto folder = folder_of(files_.result);
-    if (!is_directory(folder)) {
-      throw InputError(fmt::format("there is no folder {}", folder.string()));
-    }
-    const double room = double(space(folder).available) + files_.unfinished_bytes();
+    const double room =
+        double(space(folder_of(files_.result)).available) + files_.unfinished_bytes();
     if (needed <= room) return;
     throw InputError(fmt::format(
         "the result and its checkpoints need about {}, and the disk of {} has {} free; to shrink "
@@ -112,6 +107,7 @@ class Job {
     study_.count_edges();
     checkpoint_.verify(files_.checkpoint, files_.partial, study_.plan(), ranks_);
     ranks_.on_root([&] {
+      remove_drafts_of(files_.checkpoint);
       reserve(files_.partial, double(file_size(files_.partial)));  // a copy may be sparse again
       checkpoint_.require_room(files_.checkpoint, study_.checkpoint_bytes());
     });
@@ -201,7 +197,7 @@ class Job {
 
   const RunOptions& options_;
   Ranks ranks_;
-  WorkFiles files_;
+  const WorkFiles& files_;
   Study study_;
   Checkpoint checkpoint_;
   bool has_saved_work_ = false;
@@ -212,15 +208,16 @@ class Job {
 }  // namespace
 
 RunStatus run_job(const RunOptions& options, const Ranks& ranks) {
+  std::unique_ptr<WorkFiles> files;
+  ranks.agree([&] { files = std::make_unique<WorkFiles>(options.output_path()); });
   std::optional<JobLock> lock;
   ranks.on_root([&] {
-    const WorkFiles files(options.output_path());
-    files.protect(options.run_file);
+    files->guard(files_named_by(options.run_file, options.assignments));
     if (options.dry_run) return;
-    lock.emplace(files.result);
-    files.refuse_to_replace(options.existing);
+    lock.emplace(files->result);
+    if (options.existing == RunOptions::Existing::refuse) files->refuse_to_replace();
   });
-  return Job(options, ranks).run();
+  return Job(options, *files, ranks).run();
 }
 
 RunStatus run_study(const RunOptions& options, const Communicator& ranks) {

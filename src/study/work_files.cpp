@@ -6,9 +6,11 @@
 #include <boost/algorithm/string/split.hpp>
 #include <credence/errors.hpp>
 
+#include "settings/paths.hpp"
 #include "settings/run_file.hpp"
 #include "settings/toml.hpp"
 #include "store/checkpoint.hpp"
+#include "store/disk.hpp"
 
 namespace credence {
 namespace {
@@ -19,7 +21,10 @@ std::map<std::string, std::string> values_by_key(const std::string& settings) {
   std::map<std::string, std::string> values;
   std::vector<std::string> axes;
   for (const Setting& setting : flatten(parse_toml(settings, "settings", {}))) {
-    values[setting.key] = setting.toml();
+    // A study may move to another folder. What its files hold is compared apart.
+    values[setting.key] = is_path(setting)
+                              ? toml_string(fs::path(setting.text()).filename().string())
+                              : setting.toml();
     if (setting.key.starts_with("sweep.")) axes.push_back(setting.name);
   }
   if (axes.size() > 1) values["the order of [sweep]"] = fmt::to_string(fmt::join(axes, ", "));
@@ -71,35 +76,23 @@ void require_same_study(const fs::path& path, const std::string& settings,
 
 }  // namespace
 
-WorkFiles::WorkFiles(fs::path output)
-    : result(std::move(output)),
+WorkFiles::WorkFiles(const fs::path& output)
+    : result(follow_links(output)),
       partial(result.string() + ".partial"),
       checkpoint(result.string() + ".checkpoint") {}
 
-void WorkFiles::refuse_to_replace(RunOptions::Existing existing) const {
-  if (exists(result) && !is_regular_file(result)) {
-    throw InputError(
-        fmt::format("the output {} is a folder or a device; name a file", result.string()));
-  }
-  if (existing != RunOptions::Existing::refuse) return;
+void WorkFiles::guard(const std::vector<fs::path>& inputs) const {
+  guard_output(result, inputs, {partial, checkpoint});
+}
+
+void WorkFiles::refuse_to_replace() const {
   if (exists(partial) || exists(checkpoint)) {
     throw InputError(
         fmt::format("there is unfinished work in {}.*; continue it with --resume, or discard it "
                     "with --overwrite",
                     result.string()));
   }
-  if (exists(result)) {
-    throw InputError(fmt::format("{} exists; replace it with --overwrite, or name another with -o",
-                                 result.string()));
-  }
-}
-
-void WorkFiles::protect(const fs::path& input) const {
-  for (const fs::path& path : {result, partial, checkpoint, draft_of(checkpoint)}) {
-    if (std::error_code absent; !equivalent(path, input, absent)) continue;
-    throw InputError(fmt::format(
-        "the output would replace {}, which this run reads; name another with -o", input.string()));
-  }
+  refuse_existing(result);
 }
 
 WorkFiles::Start WorkFiles::decide(RunOptions::Existing existing, const std::string& settings,
@@ -118,13 +111,13 @@ WorkFiles::Start WorkFiles::decide(RunOptions::Existing existing, const std::str
 
 double WorkFiles::unfinished_bytes() const {
   const auto size = [](const fs::path& path) { return exists(path) ? double(file_size(path)) : 0; };
-  return size(partial) + size(checkpoint) + size(draft_of(checkpoint));
+  return size(partial) + size(checkpoint);
 }
 
 void WorkFiles::remove_unfinished() const {
-  for (const fs::path& path : {checkpoint, draft_of(checkpoint), partial}) {
-    remove(path);
-  }
+  remove(checkpoint);
+  remove(partial);
+  remove_drafts_of(checkpoint);
 }
 
 }  // namespace credence

@@ -10,7 +10,8 @@ namespace credence {
 
 class WorkFiles {
  public:
-  explicit WorkFiles(std::filesystem::path output);
+  /// If `output` is a symbolic link, all of them are beside its target.
+  explicit WorkFiles(const std::filesystem::path& output);
 
   const std::filesystem::path result, partial, checkpoint;
 
@@ -18,10 +19,11 @@ class WorkFiles {
   /// Refuses whatever would lose or mix work. `settings` and `inputs` are the study's texts.
   Start decide(RunOptions::Existing existing, const std::string& settings,
                const std::string& inputs) const;
-  /// The part of `decide` that needs no study, so that it can come before any slow reading.
-  void refuse_to_replace(RunOptions::Existing existing) const;
-  /// Refuses an input file that the job would write over.
-  void protect(const std::filesystem::path& input) const;
+  /// Refuses names that cannot be used, or that are among the job's `inputs`.
+  void guard(const std::vector<std::filesystem::path>& inputs) const;
+  /// For a job with neither --resume nor --overwrite. It needs no study, so it can come before any
+  /// slow reading.
+  void refuse_to_replace() const;
 
   /// What `remove_unfinished` would free.
   double unfinished_bytes() const;
