@@ -10,27 +10,39 @@ double exp_of_any(double x) { return math::select(std::isnan(x), x, math::exp(x)
 
 double log_of_any(double x) { return math::select(x >= 0, math::log(std::abs(x)), not_a_number); }
 
-// x^n for a whole n from 0 to `largest_product`, in the order that `Graph` multiplies in.
-double product(double x, double n) {
-  const auto bits = std::bit_cast<std::uint64_t>(n + math::rounder);
-  double result = 1;
-#pragma GCC unroll 6
-  for (int bit = 1; bit <= largest_product; bit *= 2, x *= x) {
-    result *= math::select((bits & bit) != 0, x, 1);
-  }
-  return result;
+bool is_whole(double x) {
+  const double size = math::min(std::abs(x), 0x1p52);
+  return (size + 0x1p52) - 0x1p52 == size;
 }
 
-double power(double x, double y) {
-  const bool whole = std::floor(y) == y, even = std::floor(y / 2) == y / 2;
-  const double logarithm = math::log(std::abs(x));
-  const double size = math::exp(math::only_if(logarithm != 0, y * logarithm));  // 1^∞ is 1
-  const double of_negative = math::select(whole, math::select(even, size, -size), not_a_number);
-  const double multiplied = product(x, std::abs(y));
-  const double result = math::select(whole & (std::abs(y) <= largest_product),
-                                     math::select(y < 0, 1 / multiplied, multiplied),
-                                     math::select(x < 0, of_negative, size));
-  return math::select(std::isunordered(x, y), not_a_number, result);
+// In several short loops, since the compiler does not vectorise one long one.
+void take_powers(double* bases, const double* exponents, std::size_t count) {
+  std::array<double, block_size> room;
+  double* powers = room.data();
+  vectorize(count, [=](std::size_t i) { powers[i] = math::log(std::abs(bases[i])); });
+  vectorize(count, [=](std::size_t i) {
+    powers[i] = math::exp(math::only_if(powers[i] != 0, exponents[i] * powers[i]));  // 1^∞ is 1
+  });
+  // Small whole powers are products, taken in the order of `Graph::whole_power`.
+  vectorize(count, [=](std::size_t i) {
+    const double y = exponents[i];
+    const auto bits = std::bit_cast<std::uint64_t>(std::abs(y) + math::rounder);
+    double product = 1, factor = bases[i];
+#pragma GCC unroll 6
+    for (int bit = 1; bit <= largest_product; bit *= 2, factor *= factor) {
+      product *= math::select((bits & bit) != 0, factor, 1);
+    }
+    const double size = std::abs(math::select(y < 0, 1 / product, product));
+    const double if_small = math::select(std::abs(y) <= largest_product, size, powers[i]);
+    powers[i] = math::select(is_whole(y), if_small, powers[i]);
+  });
+  vectorize(count, [=](std::size_t i) {
+    const double x = bases[i], y = exponents[i], size = powers[i];
+    const double if_whole = math::select(is_whole(y / 2), size, std::copysign(size, x));
+    const double power =
+        math::select(is_whole(y), if_whole, math::select(x < 0, not_a_number, size));
+    bases[i] = math::select(std::isunordered(x, y), not_a_number, power);
+  });
 }
 
 }  // namespace
@@ -43,7 +55,7 @@ void apply_function(Op op, double* numbers, const double* exponents, std::size_t
   if (op == Op::sqrt) return each([](double x) { return std::sqrt(x); });
   if (op == Op::exp) return each([](double x) { return exp_of_any(x); });
   if (op == Op::log) return each([](double x) { return log_of_any(x); });
-  vectorize(count, [=](std::size_t i) { numbers[i] = power(numbers[i], exponents[i]); });
+  take_powers(numbers, exponents, count);
 }
 
 }  // namespace credence::formula

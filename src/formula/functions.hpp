@@ -9,7 +9,7 @@ namespace credence::formula {
 
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-/// Replaces each number by its floor, root, exponential, logarithm or power.
+/// Replaces each number of a block by its floor, root, exponential, logarithm or power.
 void apply_function(Op op, double* numbers, const double* exponents, std::size_t count);
 
 }  // namespace credence::formula

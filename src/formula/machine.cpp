@@ -16,7 +16,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Tag = hn::CappedTag<double, pack_size>;
 using Vector = hn::Vec<Tag>;
-constexpr std::size_t vectors = 8, lanes = hn::MaxLanes(Tag()), held = vectors * lanes;
+constexpr std::size_t lanes = hn::MaxLanes(Tag());
+// Half of the processor's registers.
+constexpr std::size_t vectors = lanes == pack_size ? 16 : 8, held = vectors * lanes;
+
+// The offsets of a block's packs in a partial result, and in a constant.
+constexpr std::array<std::uint32_t, packs_per_block> in_order{0,  8,  16, 24, 32, 40,  48,  56,
+                                                              64, 72, 80, 88, 96, 104, 112, 120};
+constexpr std::array<std::uint32_t, packs_per_block> same{};
 
 HWY_INLINE Vector flag(hn::Mask<Tag> holds, Vector a, Vector b) {
   return hn::IfThenElse(hn::Or(hn::IsNaN(a), hn::IsNaN(b)), hn::Set(Tag(), not_a_number),
@@ -58,13 +65,18 @@ struct Block {
 };
 
 // Every loop is unrolled, or the vectors would be kept in memory.
-#define CREDENCE_EACH_VECTOR _Pragma("GCC unroll 8") for (std::size_t v = 0; v < vectors; ++v)
+#define CREDENCE_EACH_VECTOR _Pragma("GCC unroll 16") for (std::size_t v = 0; v < vectors; ++v)
 
 class Register {
  public:
   template <Op op>
   HWY_INLINE void apply(Block a) {
-    CREDENCE_EACH_VECTOR x_[v] = combine<op>(x_[v], a[v]);
+    if (a.offsets == same.data()) {
+      const Vector constant = a[0];
+      CREDENCE_EACH_VECTOR x_[v] = combine<op>(x_[v], constant);
+    } else {
+      CREDENCE_EACH_VECTOR x_[v] = combine<op>(x_[v], a[v]);
+    }
   }
   HWY_INLINE void clear() { CREDENCE_EACH_VECTOR x_[v] = hn::Zero(Tag()); }
   HWY_INLINE void abs() { CREDENCE_EACH_VECTOR x_[v] = hn::Abs(x_[v]); }
@@ -97,13 +109,12 @@ class Register {
 #undef CREDENCE_EACH_VECTOR
 
 void run(std::span<const Instruction> code, const Operand* operands, const Packs& packs) {
-  static constexpr std::uint32_t in_order[]{0, 8, 16, 24, 32, 40, 48, 56}, same[packs_per_block]{};
   Register x;
   x.clear();
   for (std::size_t pack = 0, end = packs.size(); pack < end; pack += held / pack_size) {
-    const std::uint32_t* const offsets[]{packs.offsets(Space::item) + pack,
-                                         packs.offsets(Space::listener) + pack,
-                                         packs.offsets(Space::source) + pack, in_order, same};
+    const std::uint32_t* const offsets[]{
+        packs.offsets(Space::item) + pack, packs.offsets(Space::listener) + pack,
+        packs.offsets(Space::source) + pack, in_order.data(), same.data()};
     const auto block = [&](std::uint32_t operand) {
       return Block{operands[operand].data, offsets[std::size_t(operands[operand].space)]};
     };

@@ -1,7 +1,7 @@
-// The interpreter: a machine whose one register holds eight vectors.
+// The interpreter: a machine whose one register holds up to sixteen vectors.
 //
 // An instruction combines that register with a column, so the cost of decoding it is spread over
-// up to 64 numbers, and a chain such as 1 / (1 + x^2) never leaves the processor's registers.
+// up to 128 numbers, and a chain such as 1 / (1 + x^2) never leaves the processor's registers.
 // Columns are read where they lie, in *packs* of eight adjacent numbers.
 #pragma once
 
@@ -43,7 +43,7 @@ enum class Op : std::uint8_t {
 /// What a column has a number for.
 enum class Space : std::uint8_t { item, listener, source, work, constant };
 
-inline constexpr std::size_t pack_size = 8, packs_per_block = 8;
+inline constexpr std::size_t pack_size = 8, packs_per_block = 16;
 inline constexpr std::size_t block_size = pack_size * packs_per_block;
 
 /// The items, agents or links, that one call of the machine works on. Pack p holds the items from

@@ -40,7 +40,7 @@ formulas: $(OUT)/language
 	$< -max_total_time=$(SECONDS) -max_len=4100 -timeout=60 -dict=formulas.dict \
 	  -print_final_stats=1 -artifact_prefix=$(OUT)/$@- $(OUT)/found/$@ 2> $(OUT)/$@.log
 
-$(OUT)/language: FLAGS += -ffp-contract=off -DHWY_DISABLED_TARGETS=HWY_SSSE3
+$(OUT)/language: FLAGS += -ffp-contract=off -DHWY_COMPILE_ONLY_STATIC -Wno-pass-failed
 $(OUT)/language: $(FORMULA_OBJECTS)
 	$(CXX) $(FLAGS) $^ -o $@ $(shell pkg-config --libs fmt libhwy)
 
