@@ -55,7 +55,7 @@ def test_csv_and_the_table_hold_the_same_figures(program):
     rows = program.json("summary", "study.h5")
     sheet = list(csv.DictReader(io.StringIO(program("summary", "study.h5", "--csv").stdout)))
     assert done.stdout == program("summary", "study.h5", ranks=2).stdout.replace("\r", "")
-    header, *lines = (re.split(r"  +", line) for line in done.stdout.splitlines())
+    header, *lines = (re.split(r"  +", line) for line in done.stdout.splitlines()[:5])
     for row, cells, line in zip(rows, sheet, lines, strict=True):
         assert list(cells) == list(row)
         assert cells == {k: "" if v is None else str(v).lower() for k, v in row.items()}
@@ -68,7 +68,7 @@ def test_a_step_limit_that_bites_gives_no_time(program):
     path = program.run(MISTRUST | {"steps": 8})
     row = program.json("summary", path)[0]
     assert row["correct"] > 0 and row["undecided"] > 0.01 and row["steps_to_correct"] is None
-    assert "2 conditions with over 1% undecided: raise steps" in program("summary", path).stdout
+    assert "2 conditions in which over 1% reached the step limit: raise steps" in program("summary", path).stdout
     assert "raise steps" in program("summary", path, "--csv").stderr
 
 
@@ -90,7 +90,7 @@ def test_labels_stay_text(program):
 def test_a_run_prints_only_the_start_of_a_long_summary(program):
     file = program.write(SMALL | {"sweep": {"world.flips": {"from": 1, "to": 70}}})
     assert "and 10 more" in program("run", file).stdout
-    assert len(program("summary", "study.h5").stdout.splitlines()) == 71
+    assert len(program("summary", "study.h5").stdout.splitlines()) == 72
 
 
 def test_other_files_are_refused(program):

@@ -4,6 +4,7 @@
 #include <credence/study.hpp>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct SummaryArguments {
   std::filesystem::path result;
   bool json = false;
   bool csv = false;
+  bool replicates = false;
+  std::optional<std::string> group;
   std::size_t most_rows = SIZE_MAX;  // of the table
 };
 

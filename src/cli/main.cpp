@@ -104,7 +104,9 @@ CLI::App* add_summary(CLI::App& app, SummaryArguments& arguments) {
   CLI::App* command = app.add_subcommand("summary", "Print the outcomes of each condition");
   command->add_option("OUT.h5", arguments.result, "A result, finished or not")->required();
   CLI::Option* json = command->add_flag("--json", arguments.json, "Print JSON");
-  command->add_flag("--csv", arguments.csv, "Print CSV")->excludes(json);
+  CLI::Option* csv = command->add_flag("--csv", arguments.csv, "Print CSV")->excludes(json);
+  command->add_flag("--replicates", arguments.replicates, "A row for each replicate")->needs(csv);
+  command->add_option("--group", arguments.group, "Describe one group")->type_name("NAME");
   return command;
 }
 

@@ -1,147 +1,147 @@
-// `credence summary`: a table to read, or JSON or CSV to compute with.
-#include "study/summary.hpp"
-
+// `credence summary`: the figures, and under them what a reader must know about them.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <map>
 
 #include "cli/commands.hpp"
+#include "cli/summary_output.hpp"
 #include "core/text.hpp"
 
 namespace credence {
 namespace {
 
-using Json = nlohmann::ordered_json;
-using Cells = std::vector<std::string>;
+using Remarks = std::vector<std::string>;
 
-Json json_of(const Setting::Value& label) {
-  if (const auto* flag = std::get_if<bool>(&label)) return *flag;
-  if (const auto* whole = std::get_if<std::int64_t>(&label)) return *whole;
-  if (const auto* real = std::get_if<double>(&label)) return *real;
-  return std::get<std::string>(label);
-}
-
-Json json_of(const Summary& summary, const Summary::Row& row) {
-  const auto number = [](double value) { return std::isnan(value) ? Json() : Json(value); };
-  Json object = Json::object();
-  for (std::size_t a = 0; a < summary.axes.size(); ++a)
-    object[summary.axes[a]] = json_of(row.labels[a]);
-  object["replicates"] = row.replicates;
-  for (std::size_t e = 0; e < estimate_names.size(); ++e) {
-    const std::string name = estimate_names[e];
-    object[name] = number(row.estimates[e].value);
-    object[name + "_low"] = number(row.estimates[e].low);
-    object[name + "_high"] = number(row.estimates[e].high);
-  }
-  object["partial"] = summary.partial;
-  return object;
-}
-
-void print_json(const Summary& summary) {
-  Json rows = Json::array();
-  for (const Summary::Row& row : summary.rows) rows.push_back(json_of(summary, row));
-  fmt::print("{}\n", rows.dump(2));
-}
-
-void print_csv(const Summary& summary) {
-  for (const Summary::Row& row : summary.rows) {
-    Cells names, cells;
-    const Json object = json_of(summary, row);
-    for (const auto& [name, value] : object.items()) {
-      names.push_back(csv_text(name));
-      cells.push_back(value.is_string() ? csv_text(value.get<std::string>())
-                      : value.is_null() ? ""
-                                        : value.dump());
-    }
-    if (&row == summary.rows.data()) fmt::print("{}\n", fmt::join(names, ","));
-    fmt::print("{}\n", fmt::join(cells, ","));
-  }
-}
-
-std::string format_estimate(const Estimate& estimate, bool is_share) {
-  const auto figure = [&](double x) {
-    return is_share     ? fmt::format("{:.3f}", x)
-           : x >= 999.5 ? fmt::format("{:.0f}", x)
-                        : fmt::format("{:.3g}", x);
-  };
-  if (std::isnan(estimate.value)) return "-";
-  if (std::isnan(estimate.low)) return figure(estimate.value);
-  return fmt::format("{} [{}, {}]", figure(estimate.value), figure(estimate.low),
-                     figure(estimate.high));
-}
-
-// Leaves out the outcomes that never occur and the figures that no condition has.
-std::vector<Cells> table_of(const Summary& summary, std::size_t rows) {
-  std::vector<Cells> table(rows + 1);
-  table[0] = summary.axes;
-  table[0].emplace_back("replicates");
-  for (std::size_t r = 0; r < rows; ++r) {
-    for (const Setting::Value& label : summary.rows[r].labels) {
-      const Json value = json_of(label);
-      table[r + 1].push_back(value.is_string()         ? value.get<std::string>()
-                             : value.is_number_float() ? fmt::to_string(value.get<double>())
-                                                       : value.dump());
-    }
-    table[r + 1].push_back(std::to_string(summary.rows[r].replicates));
-  }
-  for (std::size_t e = 0; e < estimate_names.size(); ++e) {
-    const bool is_share = e < 4;
-    const auto shown = [&](const Summary::Row& row) {
-      return is_share && e > 0 ? row.estimates[e].value > 0 : !std::isnan(row.estimates[e].value);
-    };
-    if (std::ranges::none_of(summary.rows, shown)) continue;
-    table[0].emplace_back(estimate_names[e]);
-    for (std::size_t r = 0; r < rows; ++r) {
-      table[r + 1].push_back(format_estimate(summary.rows[r].estimates[e], is_share));
+// "social.rule = linear: ", by the axes on which these conditions agree and others differ.
+std::string shared_labels(const StoredResult& result, const std::vector<std::size_t>& conditions) {
+  std::vector<std::string> shared;
+  for (const StoredResult::Axis& axis : result.axes) {
+    const std::string first = label_text(axis.labels[conditions[0]]);
+    const auto agrees = [&](const Setting::Value& label) { return label_text(label) == first; };
+    if (std::ranges::all_of(conditions, [&](std::size_t c) { return agrees(axis.labels[c]); }) &&
+        !std::ranges::all_of(axis.labels, agrees)) {
+      shared.push_back(axis.name + " = " + first);
     }
   }
-  return table;
+  if (shared.empty()) return fmt::format("in {}: ", counted(conditions.size(), "condition"));
+  return fmt::format("{}: ", fmt::join(shared, ", "));
 }
 
-void print_table(const std::vector<Cells>& table) {
-  std::vector<std::size_t> widths(table[0].size());
-  for (const Cells& row : table) {
-    for (std::size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], row[c].size());
+void state_criteria(const StoredResult& result, Remarks& remarks) {
+  constexpr std::size_t most = 8;
+  std::map<std::string_view, std::vector<std::size_t>> users;
+  std::vector<std::string_view> criteria;  // in order of first use
+  for (std::size_t c = 0; c < result.criteria.size(); ++c) {
+    std::vector<std::size_t>& conditions = users[result.criteria[c]];
+    if (conditions.empty() && !result.criteria[c].empty())
+      criteria.emplace_back(result.criteria[c]);
+    conditions.push_back(c);
   }
-  for (const Cells& row : table) {
-    for (std::size_t c = 0; c + 1 < row.size(); ++c) fmt::print("{:<{}}  ", row[c], widths[c]);
-    fmt::print("{}\n", row.back());
+  for (const std::string_view text : std::span(criteria).first(std::min(most, criteria.size()))) {
+    remarks.push_back((users.size() > 1 ? shared_labels(result, users[text]) : "").append(text));
+  }
+  if (criteria.size() > most) {
+    remarks.push_back(fmt::format("... and {} more criteria, in the result's variable `criterion`",
+                                  criteria.size() - most));
   }
 }
 
-Cells remarks_on(const Summary& summary) {
-  Cells remarks;
-  std::uint64_t done = 0;
-  for (const Summary::Row& row : summary.rows) done += row.replicates;
-  if (summary.partial) {
-    remarks.push_back(fmt::format(
-        "partial: {} of {} were done at the last checkpoint, and quick ones finish first", done,
-        counted(summary.planned_replicates * summary.rows.size(), "replicate")));
+void explain_stops(const StoredResult& result, Remarks& remarks) {
+  const auto any = [&](auto test) { return std::ranges::any_of(result.conditions, test); };
+  using Condition = StoredResult::Condition;
+  if (any(&Condition::ends_unevenly)) {
+    remarks.emplace_back(
+        "no final figures where replicates stop at different stages of learning: compare those "
+        "in a run without outcome.stop");
+  }
+  if (any([](const Condition& c) { return !c.stop_at.empty() && c.last_event > 0; })) {
+    remarks.emplace_back("times count from the last event");
+  }
+  if (result.is_group && any([](const Condition& c) { return !c.stop_at.empty(); })) {
+    remarks.emplace_back(
+        "replicates stop by the whole population, so the times are not the group's");
+  }
+}
+
+void explain_gaps(const StoredResult& result, const Summary& summary, Remarks& remarks) {
+  std::uint64_t failed = 0, without_agents = 0;
+  for (std::size_t c = 0; c < summary.rows.size(); ++c) {
+    const Summary::Row& row = summary.rows[c];
+    failed += row.failed;
+    without_agents += result.conditions[c].done - row.failed - row.replicates;
   }
   if (const auto slow = std::ranges::count_if(summary.rows, &Summary::Row::needs_more_steps)) {
-    remarks.push_back(fmt::format("no steps_to_correct for {} with over 1% undecided: raise steps",
-                                  counted(slow, "condition")));
+    remarks.push_back(
+        fmt::format("no mean time for {} in which over 1% reached the step limit: raise steps",
+                    counted(slow, "condition")));
   }
-  return remarks;
+  if (failed > 0) {
+    remarks.push_back(fmt::format("the figures leave out {} that failed, and may be biased by that",
+                                  counted(failed, "replicate")));
+  }
+  if (without_agents > 0) {
+    remarks.push_back(fmt::format("the figures leave out {} in which {}",
+                                  counted(without_agents, "replicate"),
+                                  result.is_group ? "the group is empty" : "no agent counts"));
+  }
+}
+
+void say_which_run(const StoredResult& result, Remarks& remarks) {
+  if (result.partial) {
+    std::uint64_t done = 0;
+    for (const StoredResult::Condition& condition : result.conditions) done += condition.done;
+    remarks.push_back(fmt::format(
+        "partial: {} of {}, those before each condition's first unfinished one at the last "
+        "checkpoint",
+        done, counted(result.replicates * result.conditions.size(), "replicate")));
+  }
+  if (result.successor) {
+    remarks.push_back(
+        fmt::format("this is the older result, started {}; the run that is to replace it is "
+                    "unfinished, and `credence summary {}` shows that one",
+                    result.started, result.successor->string()));
+  }
+}
+
+// A network that is sure at once stops with rougher beliefs, and would look the least accurate.
+void hide_beliefs_at_verdicts(const StoredResult& result, Summary& summary) {
+  constexpr std::array of_beliefs{"error", "crowd_error", "spread", "mean_belief"};
+  for (std::size_t column = 0; column < summary.columns.size(); ++column) {
+    if (std::ranges::count(of_beliefs, summary.columns[column].name) == 0) continue;
+    for (std::size_t c = 0; c < summary.rows.size(); ++c) {
+      if (result.conditions[c].ends_at_verdict) summary.rows[c].estimates[column] = {};
+    }
+  }
 }
 
 }  // namespace
 
 void summary_command(const SummaryArguments& arguments) {
-  const Summary summary = summarise(arguments.result);
-  if (arguments.json || arguments.csv) {
-    arguments.json ? print_json(summary) : print_csv(summary);
-    for (const std::string& remark : remarks_on(summary)) print_note(remark);
-    return;
+  const StoredResult result(arguments.result, arguments.group);
+  Remarks remarks;
+  state_criteria(result, remarks);
+  explain_stops(result, remarks);
+  const bool is_data = arguments.json || arguments.csv;
+  if (arguments.replicates) {
+    print_replicates(result);
+  } else {
+    Summary summary = summarise(result);
+    explain_gaps(result, summary, remarks);
+    const std::size_t rows = summary.rows.size(), shown = std::min(rows, arguments.most_rows);
+    if (is_data) {
+      print_summary_data(result, summary, arguments.json ? DataFormat::json : DataFormat::csv);
+    } else {
+      hide_beliefs_at_verdicts(result, summary);
+      print_summary_table(result, summary, shown);
+    }
+    if (shown < rows)
+      fmt::print("... and {} more, which `credence summary` prints\n", rows - shown);
   }
-  const std::size_t rows = std::min(summary.rows.size(), arguments.most_rows);
-  print_table(table_of(summary, rows));
-  if (rows < summary.rows.size()) {
-    fmt::print("... and {} more, which `credence summary` prints\n", summary.rows.size() - rows);
-  }
-  for (const std::string& remark : remarks_on(summary)) fmt::print("{}\n", remark);
+  say_which_run(result, remarks);
+  for (const std::string& remark : remarks)
+    is_data ? print_note(remark) : fmt::print("{}\n", remark);
 }
 
 }  // namespace credence

@@ -311,6 +311,16 @@ bool Group::has(const std::string& name) const {
   return check(H5Lexists(id_, name.c_str(), H5P_DEFAULT)) > 0;
 }
 
+std::vector<std::string> Group::names() const {
+  std::vector<std::string> names;
+  const auto add = [](hid_t, const char* name, const H5L_info_t*, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return herr_t{0};
+  };
+  check(H5Literate(id_, H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names));
+  return names;
+}
+
 Group Group::group(const std::string& path) const {
   return Group(H5Gopen2(id_, path.c_str(), H5P_DEFAULT));
 }

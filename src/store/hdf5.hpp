@@ -98,6 +98,8 @@ class Group : public Object {
   using Object::Object;
 
   bool has(const std::string& name) const;
+  /// Of its groups and datasets, in alphabetical order.
+  std::vector<std::string> names() const;
   Group group(const std::string& path) const;
   Dataset dataset(const std::string& path) const;
 

@@ -1,138 +1,135 @@
 #include "study/summary.hpp"
 
-#include <fmt/format.h>
-
-#include <boost/algorithm/string/split.hpp>
-#include <boost/math/distributions/students_t.hpp>
-#include <credence/errors.hpp>
-
-#include "model/outcome.hpp"
-#include "store/checkpoint.hpp"
-#include "study/work_files.hpp"
+#include <algorithm>
 
 namespace credence {
 namespace {
 
-namespace fs = std::filesystem;
+using SummaryKind = Summary::Column::Kind;
 
-Estimate wilson(double hits, double count) {
-  constexpr double z = 1.959963984540054;
-  if (count == 0) return {};
-  const double centre = (hits + z * z / 2) / (count + z * z);
-  const double half = z * std::sqrt(hits * (count - hits) / count + z * z / 4) / (count + z * z);
-  return {hits / count, hits == 0 ? 0 : centre - half, hits == count ? 1 : centre + half};
+constexpr std::array verdict_columns{StoredResult::correct, StoredResult::wrong,
+                                     StoredResult::polarized, StoredResult::undecided};
+
+// The verdicts, the measures and the times, which is the order of `ConditionTotals::row`.
+std::vector<Summary::Column> summary_columns(const std::vector<StoredResult::Measure>& measures) {
+  std::vector<Summary::Column> columns;
+  columns.reserve(verdict_columns.size() + measures.size());
+  for (const auto verdict : verdict_columns) {
+    columns.push_back({StoredResult::verdict_names[verdict], SummaryKind::verdict});
+  }
+  columns.push_back({"ever_correct", SummaryKind::verdict});
+  for (const auto& [name, least, most] : measures) {
+    columns.push_back({name, most == 1 ? SummaryKind::share : SummaryKind::number});
+  }
+  columns.push_back({"stopped", SummaryKind::share});
+  for (const char* name : {"steps_to_stop", "median_steps", "steps_to_correct"}) {
+    columns.push_back({name, SummaryKind::number});
+  }
+  return columns;
 }
 
-/// The mean of a quantity that is never negative, by Welford's updates, with Student's interval.
-class RunningMean {
+/// Adds up the replicates of one condition.
+class ConditionTotals {
  public:
-  void add(double value) {
-    const double step = value - mean_;
-    mean_ += step / ++count_;
-    squares_ += step * (value - mean_);
+  ConditionTotals(const StoredResult& result, std::size_t condition)
+      : result_(result), condition_(result.conditions[condition]), means_(result.measures.size()) {}
+
+  void add(const StoredResult::Ending& ending) {
+    failed_ += ending.failed;
+    if (ending.failed || !ending.has_agents) return;
+    ++count_;
+    if (ending.verdict != StoredResult::no_verdict) ++verdicts_.at(ending.verdict);
+    for (std::size_t m = 0; m < means_.size(); ++m) means_[m].add(ending.measures[m]);
+    const auto time = double(ending.last_step - condition_.last_event);
+    const bool stopped = ending.last_step < result_.steps;
+    if (stopped) {
+      stop_times_.push_back(time);
+      to_stop_.add(time);
+    }
+    if (ending.verdict == StoredResult::correct) {
+      to_correct_.add(time);
+    } else if (!stopped) {
+      ++still_open_;
+    }
   }
 
-  Estimate estimate() const {
-    if (count_ < 2) return count_ == 0 ? Estimate() : Estimate{mean_};
-    const double t = quantile(boost::math::students_t(count_ - 1), 0.975);
-    const double half = t * std::sqrt(squares_ / (count_ - 1) / count_);
-    return {mean_, std::max(0.0, mean_ - half), mean_ + half};
+  Summary::Row row() && {
+    Summary::Row row{.replicates = count_, .failed = failed_};
+    const auto add = [&](bool given, const Estimate& estimate) {
+      row.estimates.push_back(given ? estimate : Estimate());
+    };
+    const auto share = [&](auto verdict) { return share_estimate(verdicts_[verdict], count_); };
+    const std::string& stop_at = condition_.stop_at;
+    const bool stops = !stop_at.empty();
+    // Only these stop at the moment of being correct, and they go by the whole population.
+    const bool times_correct = (stop_at == "final" || stop_at == "correct") && !result_.is_group;
+
+    for (const auto verdict : verdict_columns) {
+      add(condition_.gives[verdict] && !condition_.ends_unevenly, share(verdict));
+    }
+    add(times_correct && stop_at == "correct", share(StoredResult::correct));
+    for (std::size_t m = 0; m < means_.size(); ++m) {
+      add(true, means_[m].estimate(result_.measures[m].least, result_.measures[m].most));
+    }
+    row.needs_more_steps = stops && are_many(count_ - to_stop_.count());
+    add(stops, share_estimate(to_stop_.count(), count_));
+    add(!row.needs_more_steps, to_stop_.estimate(0));
+    add(true, median_estimate(std::move(stop_times_), count_));
+    if (times_correct && !are_many(still_open_)) row.timed_correct = to_correct_.count();
+    add(row.timed_correct > 0, to_correct_.estimate(0));
+    return row;
   }
 
  private:
-  double count_ = 0, mean_ = 0, squares_ = 0;
+  bool are_many(std::uint64_t cut_off) const { return 100 * cut_off > count_; }
+
+  const StoredResult& result_;
+  const StoredResult::Condition& condition_;
+  std::uint64_t count_ = 0, failed_ = 0;
+  std::uint64_t still_open_ = 0;  // at the step limit, and not correct
+  std::array<std::uint64_t, 4> verdicts_{};
+  std::vector<RunningMean> means_;
+  RunningMean to_stop_, to_correct_;
+  std::vector<double> stop_times_;
 };
 
-struct Totals {
-  std::array<double, 4> outcomes{};
-  RunningMean error, spread, steps;
-
-  Summary::Row row(bool stops) const {
-    const double count = std::reduce(outcomes.begin(), outcomes.end());
-    const auto share = [&](Outcome outcome) { return wilson(outcomes[int(outcome)], count); };
-    const bool cut_short = stops && outcomes[int(Outcome::undecided)] > 0.01 * count;
-    return {{},
-            std::uint64_t(count),
-            {share(Outcome::correct), share(Outcome::wrong), share(Outcome::polarized),
-             share(Outcome::undecided), error.estimate(), spread.estimate(),
-             stops && !cut_short ? steps.estimate() : Estimate()},
-            cut_short};
-  }
-};
-
-std::vector<Totals> add_up(const h5::File& file, const std::vector<Stretch>& finished) {
-  constexpr std::uint64_t piece = 1 << 18;
-  const h5::Dataset outcome = file.dataset("outcome"), last_step = file.dataset("last_step");
-  const h5::Dataset error = file.dataset("error"), spread = file.dataset("spread");
-  const h5::Box extent = error.extent();
-  const Block last_row{extent[2].last - 1, extent[2].last};
-  std::vector<Totals> totals(extent[0].size());
-  for (const auto& [condition, replicates] : finished) {
-    Totals& total = totals.at(condition);
-    for (std::uint64_t first = replicates.first; first < replicates.last; first += piece) {
-      const Block one{condition, condition + 1},
-          some{first, std::min(first + piece, replicates.last)};
-      for (const double value : error.read<double>({one, some, last_row})) total.error.add(value);
-      for (const double value : spread.read<double>({one, some, last_row})) total.spread.add(value);
-      const auto outcomes = outcome.read<std::int64_t>({one, some});
-      const auto steps = last_step.read<double>({one, some});
-      for (std::size_t r = 0; r < outcomes.size(); ++r) {
-        ++total.outcomes.at(outcomes[r]);
-        if (Outcome(outcomes[r]) == Outcome::correct) total.steps.add(steps[r]);
-      }
-    }
-  }
-  return totals;
-}
-
-void add_labels(const h5::Dataset& axis, std::vector<Summary::Row>& rows) {
-  const auto add = [&](const auto& values, auto convert) {
-    for (std::size_t c = 0; c < rows.size(); ++c)
-      rows[c].labels.emplace_back(convert(values.at(c)));
+// Under a tolerance, `correct` says as much about the tolerance as about the agents.
+void put_measures_first(Summary& summary, std::size_t measures) {
+  const auto rotate = [=](auto& cells) {
+    const auto first_measure = cells.begin() + verdict_columns.size() + 1;
+    std::rotate(cells.begin(), first_measure, first_measure + std::ptrdiff_t(measures));
   };
-  if (axis.holds_text()) return add(axis.read_texts(), std::identity{});
-  if (!axis.holds_integers()) return add(axis.read<double>(axis.extent()), std::identity{});
-  const auto integers = axis.read<std::int64_t>(axis.extent());
-  if (!axis.has_attribute("dtype")) return add(integers, std::identity{});
-  add(integers, [](std::int64_t flag) { return flag != 0; });
-}
-
-h5::File open_result(const fs::path& path) {
-  try {
-    h5::File file = h5::File::read(path);
-    if (file.text("format") != "credence") throw JobError("its format is " + file.text("format"));
-    if (file.number("format_version") <= format_version) return file;
-  } catch (const JobError& error) {
-    throw InputError(
-        fmt::format("{} is not a result of `credence run` ({})", path.string(), error.what()));
-  }
-  throw InputError(fmt::format("{} is from a later version of Credence", path.string()));
+  rotate(summary.columns);
+  for (Summary::Row& row : summary.rows) rotate(row.estimates);
 }
 
 }  // namespace
 
-Summary summarise(const fs::path& result) {
-  // The partial file means nothing without its checkpoint, even if it is named directly.
-  const bool named_partial = result.extension() == ".partial";
-  const WorkFiles files(named_partial ? fs::path(result).replace_extension() : result);
-  Summary summary{.partial = named_partial || !exists(result)};
-  if (summary.partial && !exists(files.checkpoint)) {
-    throw InputError(fmt::format("there is no result {}, finished or not", result.string()));
+Summary summarise(const StoredResult& result) {
+  Summary summary{.columns = summary_columns(result.measures)};
+  summary.rows.assign(result.conditions.size(),
+                      {.estimates = std::vector<Estimate>(summary.columns.size())});
+  std::optional<ConditionTotals> totals;
+  result.for_each_ending([&](const StoredResult::Ending& ending) {
+    if (!totals) totals.emplace(result, ending.condition);
+    totals->add(ending);
+    if (ending.replicate + 1 < result.conditions[ending.condition].done) return;
+    summary.rows[ending.condition] = std::move(*totals).row();
+    totals.reset();
+  });
+  if (!std::ranges::all_of(result.conditions, &StoredResult::Condition::leads_with_verdicts)) {
+    put_measures_first(summary, result.measures.size());
   }
-  const Progress progress =
-      summary.partial ? Checkpoint::read(files.checkpoint).progress : Progress();
-  const h5::File file = open_result(summary.partial ? files.partial : result);
-  const h5::Box extent = file.dataset("outcome").extent();
-  summary.planned_replicates = extent[1].size();
-  const auto totals = add_up(file, progress.finished(extent[0].size(), extent[1].size()));
-  const auto stops = file.dataset("stop").read<std::int64_t>({extent[0]});
-  for (std::size_t c = 0; c < totals.size(); ++c)
-    summary.rows.push_back(totals[c].row(stops[c] != 0));
-  if (const std::string axes = file.text("axes"); !axes.empty()) {
-    boost::split(summary.axes, axes, [](char letter) { return letter == '\n'; });
-  }
-  for (const std::string& axis : summary.axes) add_labels(file.dataset(axis), summary.rows);
   return summary;
+}
+
+bool is_summary_column(const std::string& name) {
+  constexpr std::array plain{"replicates", "failed", "steps_to_correct_replicates", "partial"};
+  const auto has_name = [&](const Summary::Column& column) {
+    return name == column.name || name == column.name + "_low" || name == column.name + "_high";
+  };
+  return std::ranges::count(plain, name) > 0 ||
+         std::ranges::any_of(summary_columns(StoredResult::own_measures()), has_name);
 }
 
 }  // namespace credence

@@ -1,34 +1,34 @@
-// The outcomes of each condition, with 95% intervals, from a finished or an unfinished result.
+// The figures of each condition, with 95% intervals. A figure that would mislead is left out.
 #pragma once
 
-#include <array>
-#include <credence/settings.hpp>
+#include "study/estimate.hpp"
+#include "study/stored_result.hpp"
 
 namespace credence {
 
-/// NaN where there is no figure.
-struct Estimate {
-  double value = std::nan(""), low = std::nan(""), high = std::nan("");
-};
-
-inline constexpr std::array<const char*, 7> estimate_names{
-    "correct", "wrong", "polarized", "undecided", "error", "spread", "steps_to_correct"};
-
 struct Summary {
-  struct Row {
-    std::vector<Setting::Value> labels;  // by axis
-    std::uint64_t replicates = 0;
-    std::array<Estimate, estimate_names.size()> estimates;
-    /// So many were undecided at the step limit that a time to be correct would flatter it.
-    bool needs_more_steps = false;
+  struct Column {
+    enum class Kind { verdict, share, number };  // a verdict is a share too
+    std::string name;
+    Kind kind;
   };
 
-  std::vector<std::string> axes;
+  struct Row {
+    std::uint64_t replicates = 0;  // behind the figures
+    std::uint64_t failed = 0;
+    std::uint64_t timed_correct = 0;  // the replicates behind steps_to_correct
+    /// So many reached the step limit that a mean time would flatter the condition.
+    bool needs_more_steps = false;
+    std::vector<Estimate> estimates;  // by column
+  };
+
+  std::vector<Column> columns;  // steps_to_correct is the last
   std::vector<Row> rows;
-  bool partial = false;
-  std::uint64_t planned_replicates = 0;  // of each condition
 };
 
-Summary summarise(const std::filesystem::path& result);
+Summary summarise(const StoredResult& result);
+
+/// Whether the summary has a column of this name, which an axis or a measure then cannot take.
+bool is_summary_column(const std::string& name);
 
 }  // namespace credence
