@@ -96,10 +96,10 @@ def test_paired_differences_are_those_of_a_paired_t_test(result):
 
 @pytest.mark.parametrize("gain, loss", [(0.01, 0), (0.2, 0.1)])
 def test_the_interval_for_paired_shares_covers_the_truth(gain, loss):
-    from credence.statistics import paired_estimate
+    from credence.statistics import paired_share_estimate
 
     draws = np.random.default_rng(1).random((2000, 50))
-    intervals = np.array([paired_estimate(u < gain, u > 1 - loss)[1:] for u in draws])
+    intervals = np.array([paired_share_estimate(u < gain, u > 1 - loss)[1:] for u in draws])
     assert np.mean((intervals[:, 0] <= gain - loss) & (gain - loss <= intervals[:, 1])) > 0.94
 
 

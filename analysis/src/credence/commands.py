@@ -5,18 +5,31 @@ import os
 import re
 import shutil
 import tempfile
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from .errors import InputError, JobError
+from .errors import CredenceError, InputError, JobError
 from .hdf5 import FilePath
 from .inference import Inference
+from .inputs import Inputs
 from .program import follow
 from .result import Result
 from .settings import inline, to_toml
 
 Settings = Mapping[str, Any] | FilePath
+
+#: The program's flags, as its messages spell them and as they are spelt here.
+ARGUMENTS = {
+    r"--(resume|overwrite|quiet)": r"\1=True",
+    r"--(split|partition)[ =](auto|replicates|network|block|metis)": r'\1="\2"',
+    r"--ranks[ =](\d+|N)": r"ranks=\1",
+    r"--(split|partition|ranks|output)": r"`\1`",
+    r"--(time|checkpoint)-(limit|every)": r"`\1_\2`",
+    r"--set": "`set`",
+    r"-o": "`output`",
+}
 
 
 def open(path: FilePath) -> Result:
@@ -47,7 +60,8 @@ def run(
     """Runs a study, given as a dict or a run file, and opens its result.
 
     The keywords are the flags of `credence run`. Without `output`, a run file writes to its
-    stem + ".h5", and a dict to a temporary file that lasts until Python exits.
+    stem + ".h5", and a dict to a temporary file that lasts until Python exits. In a dict,
+    `network` may be a NetworkX graph or a matrix, and `agents` a DataFrame.
     """
     if ranks is not None and ranks < 1:
         raise InputError(f"ranks is {ranks}; it must be at least 1")
@@ -62,11 +76,24 @@ def run(
         partition=partition,
     )
     prefix = [*launcher, "-n", str(ranks)] if ranks else []
-    path = _execute("run", settings, output, set, flags, prefix, quiet)
+    path, messages = _execute("run", settings, output, set, flags, prefix, quiet)
     # Open MPI 5 can exit with 0 after losing a host, and an older result may still be in place.
     if Path(f"{path}.partial").exists():
         raise JobError(f"{path} is unfinished; continue with resume=True")
-    return Result(path)
+    result = Result(path)
+    _report_failures(result, messages)
+    return result
+
+
+def _report_failures(result: Result, messages: str) -> None:
+    if not result.has("failed") or not (failed := result.root["failed"][()]).any():
+        return
+    causes = re.findall(r"credence: (?:error: )?(.* at step \d+ of replicate \d+.*)", messages)
+    cause = f": {causes[0]}" if causes else ""
+    if failed.all():
+        raise JobError(f"every replicate failed{cause}")
+    message = f"{failed.sum():,} of {failed.size:,} replicates failed, and are in no figure{cause}"
+    warnings.warn(message, stacklevel=3)
 
 
 def infer(
@@ -79,7 +106,7 @@ def infer(
 ) -> Inference:
     """Runs `credence infer` on a dict or a file, and opens what it wrote. See `run`."""
     flags = _flags(overwrite=overwrite)
-    return Inference(_execute("infer", settings, output, set, flags, [], quiet))
+    return Inference(_execute("infer", settings, output, set, flags, [], quiet)[0])
 
 
 def _flags(**options: str | float | None) -> list[str]:
@@ -98,24 +125,32 @@ def _execute(
     flags: Sequence[str],
     launcher: Sequence[str],
     quiet: bool,
-) -> Path:
+) -> tuple[Path, str]:
+    """Returns the output, and the last of what the program said."""
     path = Path(output or _default_output(settings)).absolute()
-    assignments = [f"--set={key}={inline(value, key)}" for key, value in (overrides or {}).items()]
-    arguments = [command, f"--output={path}", *flags, *assignments, "--"]
-    if not isinstance(settings, Mapping):
-        follow([*arguments, os.fspath(settings)], launcher, quiet=quiet)
-        return path
-    # The program looks for a run file's inputs beside it, so it goes in the working directory.
-    with tempfile.NamedTemporaryFile(dir=".", prefix=".credence-", suffix=".toml") as file:
-        file.write(to_toml(settings).encode())
-        file.flush()
-        name = Path(file.name).name
-        try:
-            follow([*arguments, name], launcher, quiet=quiet)
-        except InputError as error:
-            message = re.sub(re.escape(name) + r"(:\d+)*", "settings", str(error))
-            raise InputError(message) from None
-    return path
+    inputs = Inputs(path)
+    try:
+        changes = inputs.replace(overrides or {})
+        assignments = [f"--set={key}={inline(value, key)}" for key, value in changes.items()]
+        arguments = [command, f"--output={path}", *flags, *assignments, "--"]
+        if not isinstance(settings, Mapping):
+            return path, follow([*arguments, os.fspath(settings)], launcher, quiet=quiet)
+        # The program looks for a run file's inputs beside it, so it goes in the working directory.
+        with tempfile.NamedTemporaryFile(dir=".", prefix=".credence-", suffix=".toml") as file:
+            file.write(to_toml(inputs.replace(settings)).encode())
+            file.flush()
+            return path, follow([*arguments, Path(file.name).name], launcher, quiet=quiet)
+    except CredenceError as error:
+        if isinstance(error, InputError):
+            inputs.discard()
+        raise type(error)(_in_pythons_words(inputs.unname(str(error)))) from None
+
+
+def _in_pythons_words(message: str) -> str:
+    message = re.sub(r"\.credence-\w+\.toml(:\d+)*", "settings", message)
+    for flag, argument in ARGUMENTS.items():
+        message = re.sub(rf"(?<![^\s(`]){flag}(?![\w-])", argument, message)
+    return message.replace("``", "`")
 
 
 def _default_output(settings: Settings) -> Path:

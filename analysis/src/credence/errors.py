@@ -23,3 +23,8 @@ class JobError(CredenceError):
 
 class ProgramNotFound(CredenceError):
     """The `credence` program, or the MPI launcher, is not where it was looked for."""
+
+
+def check_choice(argument: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{argument} is {value!r}; it must be one of {', '.join(choices)}")

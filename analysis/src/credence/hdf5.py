@@ -20,7 +20,7 @@ from .errors import InputError
 from .sweep import Sweep
 
 FilePath = str | os.PathLike[str]
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NETCDF_ATTRIBUTES = {"CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST", "dtype", "coordinates"}
 OPENERS = {"credence": "credence.open", "credence-inference": "credence.open_inference"}
 
@@ -49,6 +49,17 @@ def _read_outer(dataset: h5py.Dataset, key: tuple[Any, ...]) -> NDArray[Any]:
     return np.concatenate(parts, sum(not isinstance(part, int) for part in key[:axis]))
 
 
+def read_rows(dataset: h5py.Dataset, rows: NDArray[Any], rest: tuple[Any, ...]) -> NDArray[Any]:
+    """Any rows in any order, with one read for each run of consecutive ones."""
+    runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
+    if len(runs) > 50 and np.ptp(rows) < 20 * len(rows):  # cheaper to read the gaps too
+        first = rows.min()
+        return np.asarray(_read_outer(dataset, (slice(first, rows.max() + 1), *rest))[rows - first])
+    spans = [slice(run[0], run[-1] + 1) if run.size else slice(0) for run in runs]
+    parts = [_read_outer(dataset, (span, *rest)) for span in spans]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
 def _dtype(dataset: h5py.Dataset) -> np.dtype[Any]:
     return np.dtype(bool if "dtype" in dataset.attrs else dataset.dtype)
 
@@ -62,7 +73,7 @@ def format_of(path: FilePath) -> str:
     """Which of the program's files this is: a key of `OPENERS`."""
     path = Path(path)
     if path.suffix == ".partial" or (not path.exists() and Path(f"{path}.partial").exists()):
-        raise InputError(f"{path} is unfinished; complete it with --resume, or resume=True")
+        raise InputError(f"{path} is unfinished; complete it by running again with resume=True")
     if not path.exists():
         raise InputError(f"there is no file {path}")
     try:
@@ -112,11 +123,7 @@ class LazyArray(BackendArray):
         conditions = np.arange(len(dataset)).reshape(self.axes)
         for axis in reversed(range(len(self.axes))):
             conditions = conditions.take(np.arange(self.axes[axis])[key[axis]], axis)
-        rest, flat = key[len(self.axes) :], np.ravel(conditions)
-        runs = np.split(flat, np.flatnonzero(np.diff(flat) != 1) + 1)
-        spans = [slice(run[0], run[-1] + 1) if run.size else slice(0) for run in runs]
-        parts = [_read_outer(dataset, (span, *rest)) for span in spans]
-        values = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        values = read_rows(dataset, np.ravel(conditions), key[len(self.axes) :])
         return values.reshape(np.shape(conditions) + values.shape[1:])
 
 
@@ -146,6 +153,12 @@ class File:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _lazy(
+        self, item: h5py.Dataset, dimensions: list[str], axes: tuple[int, ...] | None = None
+    ) -> xr.Variable:
+        array = indexing.LazilyIndexedArray(LazyArray(self._handle, item, axes))
+        return xr.Variable(dimensions, array, attributes(item))
+
     def _dataset(self, name: str, sweep: Sweep | None = None) -> xr.Dataset:
         """A group's variables. With a sweep, its axes take the place of `condition`."""
         group = self.root[name]
@@ -161,9 +174,7 @@ class File:
             dimensions = [_name_of(dimension[0], group) for dimension in item.dims]
             if sweep:
                 dimensions[:1] = sweep.axes
-            array = LazyArray(self._handle, item, sweep.shape if sweep else None)
+            variable = self._lazy(item, dimensions, sweep.shape if sweep else None)
             # A labelled axis may share its name with a network measure.
-            variables[f"{key}_measured" if key in coordinates else key] = xr.Variable(
-                dimensions, indexing.LazilyIndexedArray(array), attributes(item)
-            )
+            variables[f"{key}_measured" if key in coordinates else key] = variable
         return xr.Dataset(variables, coordinates)

@@ -39,8 +39,9 @@ def output_of(*arguments: str) -> str:
     return done.stdout
 
 
-def follow(arguments: Sequence[str], launcher: Sequence[str] = (), *, quiet: bool) -> None:
-    """Runs a job while passing on its notes and progress. An interrupt makes it checkpoint."""
+def follow(arguments: Sequence[str], launcher: Sequence[str] = (), *, quiet: bool) -> str:
+    """Runs a job while passing on its notes and progress, and returns the last of them.
+    An interrupt makes it checkpoint."""
     if launcher and not shutil.which(launcher[0]):
         raise ProgramNotFound(f"the launcher `{launcher[0]}` is not on PATH; leave out `ranks`")
     # In a session of its own, since mpirun would answer Ctrl-C by killing the ranks.
@@ -64,6 +65,7 @@ def follow(arguments: Sequence[str], launcher: Sequence[str] = (), *, quiet: boo
             if sys.exception():
                 job.terminate()
     _check(job.returncode, messages)
+    return messages
 
 
 def _unbuffered(launcher: Sequence[str]) -> list[str]:
@@ -88,7 +90,7 @@ def _relay(pipe: int, quiet: bool) -> str:
 
 
 def _check(status: int, messages: str) -> None:
-    if status == 0:
+    if status in (0, 3):  # with 3 the result is whole, though some replicates failed
         return
     if status == 75:
         raise Stopped("stopped at a checkpoint; run again with resume=True and the same output")

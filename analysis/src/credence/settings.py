@@ -7,8 +7,10 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .errors import InputError
+from .inputs import is_graph, is_sparse
 
 
 def leaves(
@@ -37,6 +39,11 @@ def to_toml(settings: Mapping[str, Any]) -> str:
 
 def inline(value: Any, key: str = "") -> str:
     """The TOML for one value of `key`. NumPy's values, ranges and paths are welcome."""
+    if isinstance(value, pd.DataFrame) or is_graph(value) or is_sparse(value):
+        raise InputError(
+            f"{key} is a {type(value).__name__}, which only network and agents can be; a value "
+            'takes one of their columns as {"column": NAME}'
+        )
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, os.PathLike):

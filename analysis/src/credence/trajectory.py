@@ -1,20 +1,49 @@
 """One recorded replicate: its agents' values, its network, and their beliefs."""
 
-import bisect
+import warnings
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
-from scipy import sparse, stats
+from scipy import stats
 
 from .errors import InputError, NotRecorded
+from .hdf5 import attributes
+from .links import Links, own_edges
 
 if TYPE_CHECKING:
     from .result import Result
 
-EDGE_VARIABLES = ("source", "target", "weight")
+
+def check_recorded(agents: xr.Dataset, replicate: int) -> None:
+    if not 0 <= replicate < agents.sizes["trajectory"]:
+        raise NotRecorded(
+            f"replicate {replicate} has no values by agent, which are kept for the first "
+            f"{agents.sizes['trajectory']}; raise output.trajectories"
+        )
+
+
+def truths_by_step(result: "Result", condition: int, replicate: int) -> NDArray[Any]:
+    """At each recorded step. In a bandit it is the payoff of the arm that is best then."""
+    if result.has("truth_by_step"):
+        return np.asarray(result.root["truth_by_step"][condition, replicate])
+    return np.full(result.data.sizes["step"], result.root["truth"][condition])
+
+
+def by_agent(data: xr.Dataset) -> dict[str, xr.Variable]:
+    """The variables that describe agents, with groups by name and views as flags."""
+    variables = {str(name): part.variable for name, part in data.items() if "agent" in part.dims}
+    for name, variable in variables.items():
+        if "names" in variable.attrs:
+            names = np.array(variable.attrs["names"].split("\n"), object)
+            variables[name] = xr.Variable(variable.dims, names[variable.to_numpy()])
+        elif variable.dtype == np.int8:
+            variables[name] = variable.astype(bool)
+    return variables
 
 
 class Trajectory:
@@ -22,44 +51,61 @@ class Trajectory:
 
     def __init__(self, result: "Result", condition: int, replicate: int) -> None:
         agents = result.agents(condition)
-        if not 0 <= replicate < agents.sizes["trajectory"]:
-            raise NotRecorded(
-                f"replicate {replicate} has no values by agent, which are kept for the first "
-                f"{agents.sizes['trajectory']}; raise output.trajectories"
-            )
-        self.data = agents.isel(trajectory=replicate, drop=True)
-        if "edge_trajectory" in agents:
-            owners, edges = agents.edge_trajectory.variable, range(agents.sizes["edge"])
-            first, last = (
-                bisect.bisect_left(edges, r, key=lambda edge: int(owners[edge]))
-                for r in (replicate, replicate + 1)
-            )
-            self.data = self.data.isel(edge=slice(first, last)).drop_vars("edge_trajectory")
+        check_recorded(agents, replicate)
+        self.data = own_edges(agents.isel(trajectory=replicate, drop=True), replicate)
         self.settings = result.sweep.settings(condition)
+        self.events = result.conditions.events_of(condition)
         self.world: str = self.settings.get("world.kind", "coin")
+        self.arms: int = agents.sizes.get("arm", 0)
         self.parameter = {"poisson": "rate", "normal": "mean"}.get(self.world, "bias")
-        self._truth = float(result.root["truth"][condition])
+        if "world.sd" in self.settings:  # a bandit's arms may be normal too
+            self.parameter = "mean"
+        self._truths = truths_by_step(result, condition, replicate)
         self.last_step = int(result.root["last_step"][condition, replicate])
         #: How many recorded steps there are before the state of a stopped replicate only repeats.
         self.rows = int(np.searchsorted(agents.step, self.last_step)) + 1
-        self.group_names: list[str] = agents.group.attrs["names"].split("\n")
+        if result.has("failed") and result.root["failed"][condition, replicate]:
+            self.rows = max(1, self.rows - 1)
+        self._group = result.root[f"agents/{condition}/group"], replicate
+        self.group_names: list[str] = attributes(self._group[0])["names"].split("\n")
+
+    @cached_property
+    def groups(self) -> NDArray[Any]:
+        """Each recorded agent's place in `group_names`."""
+        dataset, replicate = self._group
+        return np.asarray(dataset[replicate])
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.data, self.settings, self.last_step)
+
+    def payoffs(self) -> list[float]:
+        """Those of a bandit's arms at the start, if the settings have them."""
+        return list(self.settings.get("world.arms", []))
 
     def arm(self, arm: int | None = None) -> int:
-        """A bandit's arm, by default the one with the highest bias."""
+        """A bandit's arm, by default the one that is best at the start."""
         if self.world != "bandit":
             raise InputError(f"only a bandit has arms, and this world is {self.world}")
-        biases = self.settings["world.arms"]
-        if arm is not None and not 0 <= arm < len(biases):
-            raise InputError(f"arm is {arm}; it must be from 0 to {len(biases) - 1}")
-        return int(np.argmax(biases)) if arm is None else arm
+        if arm is not None and not 0 <= arm < self.arms:
+            raise InputError(f"arm is {arm}; it must be from 0 to {self.arms - 1}")
+        return int(np.argmax(self.payoffs() or [0])) if arm is None else arm
 
-    def truth(self, arm: int | None = None) -> float:
-        return self._truth if arm is None else float(self.settings["world.arms"][self.arm(arm)])
+    def truths(self, arm: int | None = None) -> NDArray[Any]:
+        """At each recorded step. NaN for one of several arms that switch, which is not stored."""
+        if (arm is None and self.world != "bandit") or (self.arm(arm) == 0 and self.arms == 1):
+            return self._truths
+        if any(key.endswith("world.states") for key in self.settings):
+            return np.full(len(self._truths), np.nan)
+        truths = np.full(len(self._truths), float(self.payoffs()[self.arm(arm)]))
+        for name, step in self.events.items():
+            if payoffs := self.settings.get(f"events.{name}.world.arms"):
+                truths[self.data.step.to_numpy() >= step] = payoffs[self.arm(arm)]
+        return truths
 
     def about(self, text: str, arm: int | None = None) -> str:
         """A label, which in a bandit with several arms names the one that is shown."""
-        several = self.world == "bandit" and len(self.settings["world.arms"]) > 1
-        return f"{text}, arm {self.arm(arm)}" if several else text
+        return f"{text}, arm {self.arm(arm)}" if self.arms > 1 else text
 
     def groups_in_order(self, groups: NDArray[Any]) -> list[int]:
         """Those that occur: `rest`, and then the others by name."""
@@ -106,60 +152,30 @@ class Trajectory:
 
     def parameters(self, part: xr.Dataset) -> tuple[str, list[NDArray[Any]]]:
         """The belief family, and the values of its two parameters in a part of the data."""
-        conjugate = {"poisson": "gamma", "normal": "normal"}
-        family = self.settings.get("belief.family", conjugate.get(self.world, "beta"))
+        conjugate = {"bias": "beta", "rate": "gamma", "mean": "normal"}
+        family = self.settings.get("belief.family", conjugate[self.parameter])
         names = {"beta": ["alpha", "beta"], "gamma": ["shape", "rate"], "normal": ["mean", "sd"]}
         needed = names.get(family, ["credence"])
         if any(name not in part for name in needed):
             raise NotRecorded(f"a {family} belief needs {' and '.join(needed)} in output.variables")
         return family, [part[name].to_numpy() for name in needed]
 
-    def network(self, step: int = -1, most: int | None = None) -> "nx.Graph[Any]":
-        """The network, with the agents' values at `step` on its nodes. An arrow points at the
-        listener. `most` keeps that many agents: the nearest to the one with the most edges."""
-        if "source" not in self.data:
-            raise NotRecorded("this result has no edges; set output.edges = true")
-        names = self._all_names()
-        source, target, weight = (self.data[name].to_numpy() for name in EDGE_VARIABLES)
-        kept = np.arange(len(names))
-        if most is not None and len(names) > most:
-            kept = _neighbourhood(source, target, len(names), most)
-            inside = np.isin(source, kept) & np.isin(target, kept)
-            source, target, weight = source[inside], target[inside], weight[inside]
-        graph: nx.Graph[Any] = nx.DiGraph() if self.data.attrs["directed"] else nx.Graph()
-        graph.graph["agents"] = len(names)
-        graph.add_nodes_from(names[kept].tolist())
-        graph.add_weighted_edges_from(
-            zip(names[source].tolist(), names[target].tolist(), weight.tolist(), strict=True)
-        )
-        self._describe_nodes(graph, step)
+    def network(self, step: int = -1) -> "nx.Graph[Any]":
+        """The network at `step`, with the agents' values on its nodes. An arrow points at the
+        listener."""
+        now = self.data.isel(step=self.row(step))
+        graph = self.links.graph(self.links.at(int(now.step)))
+        if not self.links.are_known_at(int(now.step)):
+            message = f"the links of step {int(now.step)} are not stored; these are the first ones"
+            warnings.warn(message, stacklevel=3)
+        for name, variable in by_agent(now).items():
+            values, agents = variable.to_numpy(), now.agent.to_numpy()
+            if variable.ndim == 1:  # an agent whose cell was empty has no such attribute
+                given = pd.notna(values) & (values != "")
+                values, agents = values[given], agents[given]
+            pairs = zip(agents.tolist(), values.tolist(), strict=True)
+            nx.set_node_attributes(graph, dict(pairs), name)
         return graph
-
-    def _describe_nodes(self, graph: "nx.Graph[Any]", step: int) -> None:
-        places = np.flatnonzero(self.data.indexes["agent"].isin(list(graph)))
-        now = self.data.drop_dims("edge").isel(step=self.row(step))
-        if len(places) < now.sizes["agent"]:
-            now = now.isel(agent=places)
-        for name, variable in now.items():
-            values = variable.to_numpy().tolist()
-            if name == "group":
-                values = [self.group_names[group] for group in values]
-            by_agent = dict(zip(now.agent.to_numpy().tolist(), values, strict=True))
-            nx.set_node_attributes(graph, by_agent, str(name))
-
-    def _all_names(self) -> NDArray[Any]:
-        """Edges refer to all agents, of which the result may name only a sample."""
-        recorded, asked = np.asarray(self.data.agent), self.settings["output.agents"]
-        if asked == "all" or (not isinstance(asked, list) and len(recorded) < asked):
-            return recorded
-        if "network.file" in self.settings:
-            raise NotRecorded('the agents of a network file need output.agents = "all"')
-        get = self.settings.get
-        by_kind = {
-            "lattice": get("network.rows", 0) * get("network.columns", 0),
-            "blocks": sum(get("network.sizes", [])),
-        }
-        return np.arange(int(by_kind.get(get("network.kind", "")) or get("network.agents", 0)))
 
 
 def frozen(family: str, first: Any, second: Any) -> Any:
@@ -167,11 +183,3 @@ def frozen(family: str, first: Any, second: Any) -> Any:
     if family == "gamma":
         return stats.gamma(first, scale=1 / second)
     return stats.beta(first, second) if family == "beta" else stats.norm(first, second)
-
-
-def _neighbourhood(source: NDArray[Any], target: NDArray[Any], size: int, most: int) -> Any:
-    links = sparse.csr_array((np.ones(len(source)), (source, target)), shape=(size, size))
-    hub = (np.bincount(source, minlength=size) + np.bincount(target, minlength=size)).argmax()
-    reached, _ = sparse.csgraph.breadth_first_order(links, hub, directed=False)
-    others = np.setdiff1d(np.arange(most), reached[:most])
-    return np.sort(np.concatenate([reached[:most], others])[:most])

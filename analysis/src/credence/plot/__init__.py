@@ -5,9 +5,10 @@ A plot reads only a sample of a large result, and says so under its frame.
 
 from .agents import choices, densities, trajectories
 from .inference import history, intervals, posteriors, predictive
+from .measures import against_measure
 from .networks import animate, network
-from .series import by_step, groups
-from .sweeps import against_measure, heatmap, outcome, pooling, shares
+from .series import by_step, groups, stopping
+from .sweeps import heatmap, outcome, pooling, shares
 
 __all__ = [
     "against_measure",
@@ -25,5 +26,6 @@ __all__ = [
     "posteriors",
     "predictive",
     "shares",
+    "stopping",
     "trajectories",
 ]

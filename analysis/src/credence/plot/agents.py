@@ -33,16 +33,18 @@ def trajectories(
 ) -> Axes:
     """A line for each agent, coloured by group, up to the step at which the replicate stopped."""
     run = result.trajectory(where, replicate)
-    values = run.variable(variable, arm)
+    values, truths = run.variable(variable, arm), run.truths(arm)
+    if "step" not in values.dims:
+        raise NotRecorded(f"{variable} does not change by step; see Result.trajectories()")
+    names = {"mean": "belief mean", "sd": "belief sd"}
     if "hypothesis" in values.dims:
-        values = values.sel(
-            hypothesis=min(values.hypothesis, key=lambda h: abs(h - run.truth(arm)))
-        )
-    groups = run.data.group.to_numpy()
+        values = values.sel(hypothesis=min(values.hypothesis, key=lambda h: abs(h - truths[0])))
+        is_true = np.allclose(truths, values.hypothesis, rtol=1e-12, atol=0)
+        names["credence"] = f"credence in {'the truth' if is_true else f'{values.hypothesis:g}'}"
+    groups = run.groups
     agents = _some_of_each(groups)
     values = values.isel(step=style.some_steps(run.rows), agent=agents)
     values = values.sel(step=slice(min(first_step, run.last_step), None))
-    names = {"mean": "belief mean", "sd": "belief sd", "credence": "credence in the truth"}
     name = names.get(variable, variable)
     ax = style.prepare_steps(ax, run.about(name, arm) if "arm" in run.data[variable].dims else name)
     lines = np.stack(np.broadcast_arrays(values.step.to_numpy(), values.to_numpy().T), axis=-1)
@@ -53,11 +55,13 @@ def trajectories(
         ax.add_collection(LineCollection(list(members), **look, alpha=alpha, linewidths=0.8))
         handles.append(Line2D([], [], **look))
         labels.append(run.group_names[group] if len(run.group_names) > 1 else "agents")
-    if variable == "mean":
-        style.legend(ax, [*handles, style.mark_truth(ax, run.truth(arm))], [*labels, "truth"])
-    else:
-        style.legend(ax, handles, labels)
+    if variable == "mean" and not np.isnan(truths).all():
+        steps = values.step.to_numpy()
+        handles.append(style.draw_truth(ax, steps, truths[np.searchsorted(run.data.step, steps)]))
+        labels.append("truth")
+    style.legend(ax, handles, labels)
     ax.autoscale_view()
+    style.mark_events(ax, [run.events])
     style.note_sample(ax, agents=(len(agents), len(groups)))
     return ax
 
@@ -101,10 +105,18 @@ def densities(
         if len(x) > 30:
             ax.fill_between(x, curve, color=colour, alpha=0.12, linewidth=0)
     labels = [f"step {step}" for step in part.step.to_numpy()]
-    truth = style.mark_truth(ax, run.truth(arm), upright=True)
-    style.legend(ax, [*handles, truth], [*labels, "truth"])
+    truths = run.truths(arm)[np.searchsorted(run.data.step, part.step)]
+    if np.ptp(truths) == 0:
+        truth = style.mark_truth(ax, truths[0], upright=True)
+        style.legend(ax, [*handles, truth], [*labels, "truth"])
+    elif np.isnan(truths).all():
+        style.legend(ax, handles, labels)
+    else:
+        for value, curve in zip(truths, handles, strict=True):
+            style.mark_truth(ax, value, upright=True).set_color(curve.get_color())
+        style.legend(ax, [*handles, style.truth_handle()], [*labels, "truth then"])
     if "credence" not in part:
-        _leave_out_the_flanks(run, part, run.truth(arm), ax)
+        _leave_out_the_flanks(run, part, truths[~np.isnan(truths)], ax)
     elif len(x) <= 5:
         ax.set_xticks(x, [style.label(value) for value in x])
     # A prior can be infinite at an end, which must not flatten the other curves.
@@ -114,13 +126,16 @@ def densities(
     return ax
 
 
-def _leave_out_the_flanks(run: Trajectory, part: xr.Dataset, truth: float, ax: Axes) -> None:
+def _leave_out_the_flanks(
+    run: Trajectory, part: xr.Dataset, truths: NDArray[Any], ax: Axes
+) -> None:
     """Where a vague first belief would squeeze all the later ones into a needle."""
     if part.sizes["step"] < 2:
         return
     family, (first, second) = run.parameters(part.isel(step=slice(1, None)))
     lows, highs = frozen(family, first, second).interval(0.999)
-    low, high, (left, right) = min(lows.min(), truth), max(highs.max(), truth), ax.get_xlim()
+    low, high = min([lows.min(), *truths]), max([highs.max(), *truths])
+    left, right = ax.get_xlim()
     if 0 < high - low < (right - left) / 5:
         ax.set_xlim(low - (high - low) / 10, high + (high - low) / 10)
 
@@ -161,7 +176,8 @@ def choices(
     chosen = chosen.sel(step=slice(1, run.last_step)).load()
     if chosen.sizes["step"] < 2:
         raise NotRecorded("too few steps are recorded to show choices; lower output.every")
-    names = {arm: f"arm {arm} ({bias:g})" for arm, bias in enumerate(run.settings["world.arms"])}
+    payoffs = {arm: run.truths(arm) for arm in range(run.arms)}
+    names = {arm: f"arm {arm}" + f" ({p[0]:g})" * int(np.ptp(p) == 0) for arm, p in payoffs.items()}
     names[-1] = "known option" if "world.known" in run.settings else "none"
     options = [option for option in names if (chosen == option).any() or 0 <= option < 4]
     ax = style.prepare_steps(ax, "share of agents")
@@ -172,6 +188,7 @@ def choices(
     for option, area in zip(options, areas, strict=True):
         area.set_hatch(HATCHES[max(option, 0) % len(HATCHES)])
     ax.set_ylim(0, 1)
+    style.mark_events(ax, [run.events])
     style.legend(ax, areas, [names[option] for option in options], "choice")
     style.note_sample(ax, agents=(chosen.sizes["agent"], total))
     return ax

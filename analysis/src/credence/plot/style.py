@@ -1,7 +1,7 @@
 """What the plots share: colours, labels, legends and sampling. No global setting is changed."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -15,6 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import NDArray
 
+from ..endings import TIMES
 from ..sweep import Sweep
 
 SIZE = (4.8, 3.4)  # inches
@@ -26,15 +27,33 @@ INK = "#444444"
 MOST_LINES = len(COLOURS)
 MOST_ROWS = 24  # of labels, one above the other
 MOST_STEPS = 300
+TRUTH: dict[str, Any] = {"color": "black", "linewidth": 1, "linestyle": (0, (2, 2)), "zorder": 3}
 
 QUANTITIES = {
     "mean_belief": "mean belief",
     "error": "error, |belief − truth|",
+    "crowd_error": "error of the mean belief",
     "spread": "spread of beliefs",
     "share_right": "share of agents who are right",
+    "clusters": "opinion clusters",
+    "share_best": "share of choices that are best",
+    "ever_correct": "share that is correct at some step",
+    "stopped": "share that stopped before the limit",
+    "steps_to_stop": "mean steps to the stop",
+    "median_steps": "median steps to the stop",
     "steps_to_correct": "steps to a correct outcome",
     **{name: f"share {name}" for name in ("correct", "wrong", "polarized", "undecided")},
 }
+
+
+def name_of(quantity: str, group: str | None = None) -> str:
+    """The user's own measures keep their names."""
+    return QUANTITIES.get(quantity, quantity) + (f", group {group}" if group else "")
+
+
+def is_size(quantity: str) -> bool:
+    """Whether it is positive, with no upper limit, so that a log scale can suit it."""
+    return quantity in ("error", "crowd_error", "spread", *TIMES)
 
 
 def prepare(ax: Axes | None, xlabel: str = "", ylabel: str = "") -> Axes:
@@ -83,7 +102,7 @@ def uncover(ax: Axes, lines: Sequence[Line2D]) -> None:
     points = [xy[np.argsort(xy[:, 0], kind="stable")] for xy in points]
     for index, (line, own) in enumerate(zip(lines, points, strict=True)):
         later = [xy for xy in points[index + 1 :] if xy.shape == own.shape]
-        covers = min(2, sum(np.allclose(xy, own, rtol=0, atol=0.005) for xy in later))
+        covers = min(2, sum(np.allclose(xy, own, 0, 0.005, equal_nan=True) for xy in later))
         if covers:
             line.set_linewidth(line.get_linewidth() + 2.5 * covers)
             line.set_markersize(line.get_markersize() * (1 + 0.9 * covers))
@@ -134,9 +153,51 @@ def ordered_colours(count: int) -> NDArray[Any]:
     return np.asarray(mpl.colormaps["viridis"](np.linspace(0.85, 0, count)))
 
 
-def mark_truth(ax: Axes, truth: float, *, upright: bool = False) -> Artist:
+def mark_truth(ax: Axes, truth: float, *, upright: bool = False) -> Line2D:
     draw = ax.axvline if upright else ax.axhline
-    return draw(truth, color="black", linewidth=1, linestyle=(0, (2, 2)), zorder=3)
+    return draw(truth, **TRUTH)
+
+
+def draw_truth(
+    ax: Axes, steps: NDArray[Any], truths: NDArray[Any], colour: str = "black"
+) -> Line2D:
+    """By step. A value holds from its step on."""
+    if np.ptp(truths) == 0 and colour == "black":
+        return mark_truth(ax, float(truths[0]))
+    look: dict[str, Any] = TRUTH | {"color": colour, "drawstyle": "steps-post"}
+    return ax.plot(steps, truths, **look)[0]
+
+
+def truth_handle() -> Artist:
+    return Line2D([], [], **TRUTH)
+
+
+def mark_events(ax: Axes, events: Sequence[Mapping[str, int]]) -> None:
+    """Given each line's events. One that only a single line has at that step takes its colour."""
+    owners: dict[int, set[int]] = {}
+    names: dict[int, dict[str, None]] = {}
+    left, right = ax.get_xlim()
+    for index, steps in enumerate(events):
+        for name, step in steps.items():
+            if left <= step <= right:
+                owners.setdefault(step, set()).add(index)
+                names.setdefault(step, {})[name] = None
+    for step, lines in owners.items():
+        colour = COLOURS[min(lines) % MOST_LINES] if len(lines) == 1 < len(events) else INK
+        ax.axvline(step, color=colour, linewidth=0.8, alpha=0.6, zorder=1)
+        if len(owners) <= 12:
+            ax.annotate(
+                label(", ".join(names[step]), 30),
+                (step, 1),
+                (-2, -2),
+                xycoords=ax.get_xaxis_transform(),
+                textcoords="offset points",
+                rotation=90,
+                ha="right",
+                va="top",
+                fontsize="small",
+                color=colour,
+            )
 
 
 def log_scale(ax: Axes, axis: Axis) -> None:
@@ -168,12 +229,13 @@ def some_steps(count: int) -> slice | NDArray[np.int64]:
     return np.union1d(early, evenly(count, MOST_STEPS - len(early)))
 
 
-def note_sample(ax: Axes, **counts: tuple[int, int]) -> None:
-    """Says what was left out, given (shown, all) for each noun."""
+def note_sample(ax: Axes, *remarks: str, **counts: tuple[int, int]) -> None:
+    """Says what was left out, in `remarks` and by (shown, all) for each noun."""
     parts = [f"{n:,} of {total:,} {noun}" for noun, (n, total) in counts.items() if n < total]
-    if parts:
+    lines = [line for line in (*remarks, "showing " * bool(parts) + ", ".join(parts)) if line]
+    if lines:
         ax.annotate(
-            "showing " + ", ".join(parts),
+            "\n".join(lines),
             (1, 0),
             (0, -3),
             xycoords=(ax, ax.xaxis.label if ax.axison and ax.get_xlabel() else ax),

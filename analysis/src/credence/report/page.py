@@ -31,7 +31,8 @@ class Interval(NamedTuple):
     value: float
     low: float = math.nan
     high: float = math.nan
-    digits: str = ".5g"
+    digits: str | None = ".5g"  # a format, or None for as many as tell the ends apart
+    is_share: bool = False
 
 
 Cell = Interval | float | str
@@ -65,7 +66,17 @@ def page(file: File, lede: str, sections: Mapping[str, str]) -> str:
 
 
 def _settings(file: File) -> str:
-    hidden = ("settings", "run", "report", "axes", "format", "format_version")
+    hidden = (
+        "settings",
+        "run",
+        "report",
+        "axes",
+        "columns",
+        "notes",
+        "measures",
+        "format",
+        "format_version",
+    )
     facts = "".join(
         f"<dt>{escape(name.replace('_', ' '))}</dt><dd>{escape(style.text_of(value))}</dd>"
         for name, value in {"file": file.path.name, **file.attrs}.items()
@@ -79,8 +90,12 @@ def paragraph(text: str, kind: str = "note") -> str:
     return f'<p class="{kind}">{escape(text)}</p>'
 
 
+def subheading(text: str) -> str:
+    return f"<h3>{escape(text)}</h3>"
+
+
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def figure(title: str, caption: str, plot: Callable[..., Any], *given: Any, **named: Any) -> str:
@@ -133,12 +148,31 @@ def table(labels: Mapping[str, Sequence[Any]], figures: Mapping[str, Sequence[Ce
 def _cell(cell: Cell) -> str:
     if isinstance(cell, str):
         return f"<span>{escape(cell)}</span>"
-    *figures, digits = cell if isinstance(cell, Interval) else Interval(cell)
-    value, low, high = (_number(number, digits) for number in figures)
+    value, low, high = _numbers(cell if isinstance(cell, Interval) else Interval(cell))
     return f"<span>{value}</span>" + f"<small>{low} to {high}</small>" * (low != "–")
 
 
-def _number(value: Any, digits: str) -> str:
-    if math.isnan(value):
-        return "–"
-    return format(value, ",.0f" if 999.5 <= abs(value) < 1e12 and digits == ".3g" else digits)
+def rounded(interval: Interval) -> str:
+    """Its value, with the digits that a table would give it."""
+    return _numbers(interval)[0]
+
+
+def _numbers(interval: Interval) -> list[str]:
+    digits = interval.digits or _enough_digits(interval)
+    return [format(x, digits) if math.isfinite(x) else "–" for x in interval[:3]]
+
+
+def _enough_digits(interval: Interval) -> str:
+    """Three, and more where the ends of the interval would look alike."""
+    value, low, high, _, is_share = interval
+    decade = _decade_of(value)
+    last_digit = -3 if is_share else decade - 2 if value else 0
+    if high - low > 1e-9 * abs(value):  # anything less is rounding
+        last_digit = min(last_digit, _decade_of((high - low) / 2))
+    if is_share or -4 <= decade < 12:
+        return f",.{max(0, -last_digit)}f"
+    return f".{decade - last_digit}e"
+
+
+def _decade_of(x: float) -> int:
+    return math.floor(math.log10(abs(x))) if x and math.isfinite(x) else 0

@@ -4,38 +4,66 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from .. import plot
+from ..conditions import VERDICTS
+from ..errors import NotRecorded
 from ..plot import style
-from ..result import OUTCOMES, Result
+from ..plot.measures import axes_beside_networks, rank_measures
+from ..plot.networks import least_reach
+from ..result import Result
 from ..sweep import Sweep
-from .page import Cell, Interval, cards, counted, figure, grid, page, paragraph, table
+from ..trajectory import Trajectory
+from . import tables
+from .findings import finding, leading_quantities, varies
+from .page import counted, figure, grid, page, paragraph, subheading
 
 TITLES = {
     "correct": "How often all end up right",
+    "ever_correct": "How often all are right at some step",
     "polarized": "How often they polarize",
-    "steps_to_correct": "How long it takes",
+    "clusters": "How many camps they end in",
+    "stopped": "How often they stop before the limit",
+    "steps_to_correct": "How long it takes to be right",
+    "steps_to_stop": "How long it takes to stop",
+    "median_steps": "How long it takes to stop",
     "error": "How far from the truth they end",
+    "crowd_error": "How far from the truth their average ends",
     "spread": "How much they still disagree",
+    "share_right": "How many end up right",
+    "share_best": "How often they choose the best",
 }
-MEASURES = ("effective_agents", "density", "mean_distance", "clustering")
+SERIES_TITLES = {
+    "error": "Error",
+    "share_right": "Agents who are right",
+    "spread": "Disagreement",
+    "mean_belief": "Mean belief",
+}
 MOST_PANELS = 4
+MOST_GROUPS = 8
 
 
 def study_page(result: Result) -> str:
-    sweep, sizes = result.sweep, result.data.sizes
-    steps = "up to " * bool(result.data.stop.any()) + counted(int(result.data.step[-1]), "step")
+    sweep = result.sweep
+    steps = "up to " * bool(result.conditions.stops.any()) + counted(result.steps, "step")
     conditions = [counted(sweep.numbers.size, "condition")] * bool(sweep.axes)
-    lede = " × ".join([*conditions, counted(sizes["replicate"], "replicate"), steps])
+    lede = " × ".join([*conditions, counted(result.replicates, "replicate"), steps])
     keys = ("network.kind", "network.file", "network.agents", "world.kind", "social.rule")
     shared = sweep.shared_settings()
     return page(
         result,
         f"{lede}. {_describe({key: shared[key] for key in keys if key in shared})}",
         {
-            "Outcomes": grid(_outcomes(result)),
-            "Summary": _summary(result),
+            "Failed replicates": _failures(result),
+            "Outcomes": _answer(result) if sweep.numbers.size > 1 else "",
+            "Summary": tables.explanation(result)
+            + tables.summary_table(result)
+            + tables.criteria(result)
+            + (grid(_outcomes(result)) if sweep.numbers.size == 1 else ""),
+            "Notes on the inputs": tables.notes(result),
             "Learning": grid(_learning(result)),
+            "Groups": _groups(result),
             "One replicate": grid(_replicates(result)),
         },
     )
@@ -46,31 +74,28 @@ def _describe(values: dict[str, Any]) -> str:
     return text and f"With {text}."
 
 
-def _summary(result: Result) -> str:
-    summary = result.summary()
-    figures: dict[str, list[Cell]] = {}
+def _failures(result: Result) -> str:
+    if not (failed := int(result.summary().failed.sum())):
+        return ""
+    total = counted(result.sweep.numbers.size * result.replicates, "replicate")
+    text = f"{failed:,} of {total} failed. They are in no figure, which may be biased by that."
+    return paragraph(text, "warning")
 
-    def add(name: str, digits: str) -> None:
-        rows = summary[[name, f"{name}_low", f"{name}_high"]].to_numpy()
-        figures[name.replace("_", " ")] = [Interval(v, lo, hi, digits) for v, lo, hi in rows]
 
-    if result.data.sizes["replicate"] == 1:
-        note = "The outcome, and the figures at the last step."
-        figures["outcome"] = [OUTCOMES[code] for code in result.data.outcome.to_numpy().flat]
-    else:
-        note = "Shares of replicates by outcome, and means at the last step, with 95% intervals."
-        for name in (*OUTCOMES[1:], OUTCOMES[0]):
-            if name == "correct" or summary[name].any():
-                add(name, ".3f")
-    for name in ("error", "spread", "steps_to_correct"):
-        if summary[name].notna().any():
-            add(name, ".3g")
-    if (result.data.stop.to_numpy().ravel() & summary.steps_to_correct.isna()).any():
-        note += " There are no steps to correct where none is correct, or over 1% are undecided."
-    if not result.sweep.axes:
-        return paragraph(note) + cards({name: column[0] for name, column in figures.items()})
-    labels = {axis: summary[axis].tolist() for axis in result.sweep.axes}
-    return paragraph(note) + table(labels, figures)
+def _telling(result: Result, group: str | None = None) -> list[str]:
+    """The leading figures in which conditions differ."""
+    names = leading_quantities(result, group)
+    return [name for name in names if varies(result.estimates(name, group)[0])][:3]
+
+
+def _answer(result: Result) -> str:
+    axes = _ranked_axes(result.sweep)
+    if _pools_once(result, axes[0]):
+        held = _held(result.sweep, *axes[:2])
+        caption = f"The mean belief after one exchange. {_describe(held)}"
+        return grid([figure("Pooling curves", caption, plot.pooling, result, axes[0], held)])
+    findings = [finding(result, name) for name in _telling(result)[:2]]
+    return "".join(paragraph(text, "finding") for text in findings) + grid(_outcomes(result))
 
 
 def _ranked_axes(sweep: Sweep) -> list[str]:
@@ -88,26 +113,23 @@ def _held(sweep: Sweep, *free: str) -> dict[str, Any]:
 
 
 def _outcomes(result: Result) -> Iterator[str]:
-    sweep, summary, axes = result.sweep, result.summary(), _ranked_axes(result.sweep)
-    # One replicate's outcome is a yes or a no, which says less than its error.
-    telling = list(TITLES) if result.data.sizes["replicate"] > 1 else ["error", "spread"]
-    quantities = [name for name in telling if summary[name].nunique() > 1][:3]
-    if axes and _pools_once(result, axes[0]):
-        held = _held(sweep, *axes[:2])
-        caption = f"The mean belief after one exchange. {_describe(held)}"
-        yield figure("Pooling curves", caption, plot.pooling, result, axes[0], held)
-        return
+    sweep, axes, quantities = result.sweep, _ranked_axes(result.sweep), _telling(result)
     for quantity in quantities:
         yield _against(result, quantity, axes[:2])
     for axis in axes[2 : 2 + MOST_PANELS] if quantities else []:
         yield _against(result, quantities[0], [axis, axes[1]])
-    mixed = sum(summary[name].any() for name in OUTCOMES)
-    if 1 < len(summary) <= 24 and mixed > 1 and "correct" in telling:
-        yield figure("How replicates end", "Judged at their last step.", plot.shares, result)
+    if result.replicates > 1:
+        held = _held(sweep, *axes[:1]) if sweep.numbers.size > style.MOST_LINES else {}
+        caption = f"A line that ends below 1 has replicates at the step limit. {_describe(held)}"
+        yield figure("When they stop", caption, plot.stopping, result, held)
+        seen = sum(np.any(result.estimates(name)[0] > 0) for name in VERDICTS)
+        if 1 < sweep.numbers.size <= style.MOST_ROWS and seen > 1:
+            yield figure("How replicates end", "Judged at their last step.", plot.shares, result)
     if "metrics" in result.root:
         # A share that is only ever 0 or 1 shows no trend.
-        graded = [name for name in quantities if summary[name].nunique() > 2]
-        yield from _against_measures(result, (graded or quantities or ["error"])[0])
+        graded = [name for name in quantities if len(np.unique(result.estimates(name)[0])) > 2]
+        for quantity in (graded or quantities or leading_quantities(result))[:1]:
+            yield _against_the_best_measure(result, quantity)
 
 
 def _pools_once(result: Result, axis: str) -> bool:
@@ -119,47 +141,92 @@ def _pools_once(result: Result, axis: str) -> bool:
     )
 
 
-def _against(result: Result, quantity: str, axes: list[str]) -> str:
-    held = _held(result.sweep, *axes)
+def _against(result: Result, quantity: str, axes: list[str], group: str | None = None) -> str:
+    held, title = _held(result.sweep, *axes), TITLES.get(quantity, f"Final {quantity}")
     if len(axes) == 2 and len(result.sweep.axes[axes[1]]) > 6:
-        return figure(
-            TITLES[quantity], _describe(held), plot.heatmap, result, *axes, quantity, held
-        )
-    intervals = "95% intervals. " * (result.data.sizes["replicate"] > 1)
-    caption = intervals + _describe(held)
-    return figure(TITLES[quantity], caption, plot.outcome, result, axes[0], quantity, held)
+        given = (result, *axes, quantity, held)
+        return figure(title, _describe(held), plot.heatmap, *given, group=group)
+    caption = "95% intervals. " * (result.replicates > 1) + _describe(held)
+    return figure(title, caption, plot.outcome, result, axes[0], quantity, held, group=group)
 
 
-def _against_measures(result: Result, quantity: str) -> Iterator[str]:
-    sweep, axes = result.sweep, _ranked_axes(result.sweep)
-    by = next((axis for axis in reversed(axes) if len(sweep.axes[axis]) <= style.MOST_LINES), None)
-    caption = f"A point for each {'condition' if axes else 'replicate'}."
-    samples = {name: result.root["metrics"][name][:, : 1 if axes else 100] for name in MEASURES}
-    ranges = {name: np.ptp(v) / v.max() for name, v in samples.items() if v.max() > v.min()}
-    for name in sorted(ranges, key=lambda name: -ranges[name])[:2]:
-        title = f"By the network's {name.replace('_', ' ')}"
-        yield figure(title, caption, plot.against_measure, result, name, quantity, by=by)
+def _against_the_best_measure(result: Result, quantity: str) -> str:
+    ranking, sweep = rank_measures(result, quantity), result.sweep
+    if ranking.empty or ranking.points.iloc[0] < 3:
+        return ""
+    strength = ranking.correlation.abs()
+    best, *rivals = (
+        name.replace("_", " ") for name in ranking.index[strength > strength.iloc[0] - 0.05]
+    )
+    unit = "condition" if sweep.numbers.size > 1 else "replicate"
+    caption = (
+        f"Of the {counted(len(ranking), 'measure')} in which the networks differ, this one follows "
+        f"the outcome most closely: rank correlation {ranking.correlation.iloc[0]:.2f} over "
+        f"{counted(ranking.points.iloc[0], unit)}. "
+    )
+    tail = 0.025 / len(ranking)  # since the best of them all was picked
+    if strength.iloc[0] * np.sqrt(ranking.points.iloc[0] - 1) < -ndtri(tail):
+        caption += "So high a correlation could be a coincidence. "
+    if rivals:
+        caption += f"About as close, so that none is shown to be the cause: {', '.join(rivals)}."
+    axes = [*axes_beside_networks(result), *reversed(_ranked_axes(sweep))]
+    by = next((axis for axis in axes if len(sweep.axes[axis]) <= style.MOST_LINES), None)
+    given = (result, ranking.index[0], quantity)
+    return figure(f"By the network's {best}", caption, plot.against_measure, *given, by=by)
+
+
+def _series_notes(result: Result, held: dict[str, Any]) -> str:
+    notes = ["Mean and 95% interval over replicates."] * (result.replicates > 1)
+    notes += ["Replicates that stopped keep their last state."] * bool(
+        result.conditions.stops.any()
+    )
+    return " ".join([*notes, _describe(held)])
+
+
+def _series_to_draw(result: Result) -> list[str]:
+    """A stop on the way to the truth ends the curves too early to show much."""
+    conditions = result.conditions
+    if result.data.sizes["step"] < 3 or conditions.ends_unevenly.all():
+        return []
+    if (conditions.stop_at == "final").all():
+        return ["share_right"]
+    return [*result.measures[:MOST_PANELS], "error", "share_right", "spread", "mean_belief"]
 
 
 def _learning(result: Result) -> Iterator[str]:
-    sweep, axes = result.sweep, _ranked_axes(result.sweep)
-    if result.data.sizes["step"] < 3:
-        return
-    notes = ["Mean and 95% interval over replicates."] * (result.data.sizes["replicate"] > 1)
-    notes += ["Replicates that stopped keep their last state."] * bool(result.data.stop.any())
-    titles = {"error": "Error", "share_right": "Agents who are right", "spread": "Disagreement"}
+    sweep, axes, names = result.sweep, _ranked_axes(result.sweep), _series_to_draw(result)
+    # Each replicate's truth then has a path of its own, and their average shows nothing.
+    wanders = {"world.drift", "world.switch"} & set(sweep.settings(sweep.numbers.size - 1))
+    if result.groups or sweep.numbers.size > 6 or (wanders and result.replicates > 1):
+        names = [name for name in names if name != "mean_belief"]
     if sweep.numbers.size <= 6:
-        panels: list[tuple[str, dict[str, Any]]] = [(name, {}) for name in titles]
-        panels += [("mean_belief", {})] * (not result.groups)
+        panels: list[tuple[str, dict[str, Any]]] = [(name, {}) for name in names]
     else:
-        panels = [("error", _held(sweep, axis)) for axis in axes[:MOST_PANELS]]
-        panels += [(name, _held(sweep, axes[0])) for name in ("share_right", "spread")]
+        panels = [(name, _held(sweep, axis)) for name in names[:1] for axis in axes[:MOST_PANELS]]
+        panels += [(name, _held(sweep, axes[0])) for name in names[1:]]
     for name, held in panels:
-        caption = " ".join([*notes, _describe(held)])
-        yield figure(titles.get(name, "Mean belief"), caption, plot.by_step, result, name, held)
-    for condition in _examples(sweep):
-        caption = " ".join([*notes, _describe(sweep.point(condition))])
-        yield figure("Groups", caption, plot.groups, result, "mean_belief", condition)
+        title = SERIES_TITLES.get(name, name)
+        yield figure(title, _series_notes(result, held), plot.by_step, result, name, held)
+
+
+def _groups(result: Result) -> str:
+    sweep, names, series = result.sweep, list(result.groups), _series_to_draw(result)
+    if not names or result.conditions.ends_unevenly.all() or result.steps == 1:
+        return ""
+    curves = [
+        figure("Groups", _series_notes(result, sweep.point(c)), plot.groups, result, name, c)
+        for name in [*series[-1:], *result.measures[:1]] * bool(series)
+        for c in _examples(sweep)
+    ]
+    parts, axes = [grid(curves)], _ranked_axes(sweep)
+    for name in names[:MOST_GROUPS]:
+        is_view = result.root["groups"][name].attrs.get("view")
+        parts.append(subheading(name + " (a view, which may overlap other groups)" * bool(is_view)))
+        parts.append(tables.summary_table(result, name))
+        parts.append(grid(_against(result, q, axes[:2], name) for q in _telling(result, name)[:2]))
+    if len(names) > MOST_GROUPS:
+        parts.append(paragraph(f"The first {MOST_GROUPS} of {len(names)} groups."))
+    return "".join(parts)
 
 
 def _examples(sweep: Sweep) -> list[int]:
@@ -174,9 +241,38 @@ def _replicates(result: Result) -> Iterator[str]:
             skip = int(result.sweep.settings(condition).get("world.kind") == "bandit")
             caption = f"Each line is an agent of replicate 0{', after its prior' * skip}. {which}"
             yield figure("Trajectories", caption, plot.trajectories, *given, first_step=skip)
-        caption = f"Coloured by belief. {which}"
-        if not result.sweep.axes:
-            yield figure("The network at the start", caption, plot.network, *given, step=0)
-        yield figure("The network at the end", caption, plot.network, *given)
+        yield from _networks(result, condition, which)
         yield figure("Beliefs", f"Averaged over the agents. {which}", plot.densities, *given)
         yield figure("Choices", f"What the agents try. {which}", plot.choices, *given)
+
+
+def _networks(result: Result, condition: int, which: str) -> Iterator[str]:
+    try:
+        run = result.trajectory(condition)
+        last, telling = _rows_to_draw(run)
+        changes = not run.links.are_first_at(run.last_step)
+    except NotRecorded:
+        return
+    steps, caption = run.data.step.to_numpy(), f"Coloured by belief. {which}"
+    panels = {0: ("at the start", caption)} if changes or not result.sweep.axes else {}
+    if changes or telling is None or telling == last:
+        panels[last] = ("at the end", caption)
+    else:
+        why = "The last recorded step at which beliefs differ enough to show. "
+        panels[telling] = (
+            f"at step {steps[telling]:,}" if telling else "at the start",
+            why + caption,
+        )
+    for row, (when, text) in panels.items():
+        yield figure(f"The network {when}", text, plot.network, result, condition, step=steps[row])
+
+
+def _rows_to_draw(run: Trajectory) -> tuple[int, int | None]:
+    """The last recorded step, and the last at which the nodes would not all have one colour."""
+    rows = np.arange(run.rows)[style.some_steps(run.rows)]
+    agents = style.evenly(run.data.sizes["agent"], 40)
+    means = run.variable("mean").isel(step=rows, agent=agents).to_numpy()
+    truths = run.truths()[rows]
+    reach = np.fmax(np.abs(means - truths[:, None]).max(axis=1), least_reach(run, truths[0]))
+    telling = rows[np.ptp(means, axis=1) > 0.25 * reach]
+    return int(rows[-1]), int(telling[-1]) if len(telling) else None
