@@ -141,7 +141,7 @@ def test_shuffle_keeps_both_degrees_of_a_directed_network(program):
         ),
         (
             {"kind": "erdos-renyi", "agents": 25, "degree": 0.05, "connected": True},
-            "draws for replicate 0 was connected",
+            "draws was connected",
         ),
     ],
 )

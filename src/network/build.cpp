@@ -2,14 +2,17 @@
 //
 // Putting each arc straight into its row would miss the cache every time. So arcs are first dealt
 // into buckets of consecutive rows, and each bucket is then radix-sorted while it is in the cache.
+// A small or dense network goes through a matrix of bits instead, which needs no sorting.
 #include "network/build.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <credence/vectorize.hpp>
 #include <numeric>
 
 #include "core/big_vector.hpp"
+#include "network/link_matrix.hpp"
 #include "network/scatter.hpp"
 
 namespace credence {
@@ -142,10 +145,51 @@ class RowBuilder {
   std::vector<std::uint64_t> ends_;  // of the buckets
 };
 
+// Writes the numbers of the set bits, and may write over a few more places.
+Agent* list_bits(std::uint64_t word, Agent first, Agent* next) {
+  constexpr std::size_t at_once = 6;  // a loop that stops at the last bit is hard to predict
+  constexpr std::uint64_t last_bit = std::uint64_t{1} << 63;  // spares a test for 0
+  Agent* const end = next + std::popcount(word);
+  do {
+    for (std::size_t i = 0; i < at_once; ++i, word &= word - 1)
+      *next++ = first + std::countr_zero(word | last_bit);
+  } while (next < end);
+  return end;
+}
+
+Rows rows_from_matrix(EdgeList list, std::uint64_t most_arcs) {
+  const Agent agents = list.agents;
+  LinkMatrix matrix(agents, list.directed);
+  for (const Edge edge : list.edges) matrix.insert(edge);
+  list = {};
+  Rows rows{.starts = std::vector<std::uint64_t>(agents + 1),
+            .sources = big_zeros<Agent>(std::min(most_arcs, std::uint64_t{agents} * agents) + 8)};
+  dispatch([&] {
+    Agent* next = rows.sources.data();
+    for (Agent agent = 0; agent < agents; ++agent) {
+      if (matrix.contains({agent, agent})) {
+        matrix.erase({agent, agent});
+        rows.loops.resize(agents);
+        rows.loops[agent] = 1;
+      }
+      for (Agent first = 0; const std::uint64_t word : matrix.row(agent)) {
+        next = list_bits(word, first, next);
+        first += 64;
+      }
+      rows.starts[agent + 1] = next - rows.sources.data();
+    }
+  });
+  rows.sources.resize(rows.starts.back());
+  return rows;
+}
+
 }  // namespace
 
 Rows build_rows(EdgeList list, Block held) {
   const std::uint64_t arcs = list.edges.size() * (list.directed ? 1 : 2);
+  if (list.weights.empty() && held.size() == list.agents && LinkMatrix::suits(list.agents, arcs)) {
+    return rows_from_matrix(std::move(list), arcs);
+  }
   const int row_bits =
       bits_below(held.size() / (std::min(arcs / arcs_in_cache, most_buckets) + 1) + 1);
   if (!list.weights.empty())

@@ -28,7 +28,7 @@ Agent count_components(const Network& network) {
 
 StrongComponents find_strong_components(const Network& network) {
   std::vector<Agent> of(network.agents());
-  std::vector<bool> open(boost::strong_components(network.graph().csr, of.data()));
+  std::vector<bool> open(boost::strong_components(graph_of(network), of.data()));
   for (Agent agent = 0; agent < network.agents(); ++agent) {
     for (const Agent source : network.sources(agent)) {
       if (of[source] != of[agent]) open[of[agent]] = true;
@@ -44,7 +44,7 @@ StrongComponents find_strong_components(const Network& network) {
 std::vector<Agent> distances_to(const Network& network, Agent target) {
   std::vector<Agent> distances(network.agents());
   const auto record = boost::record_distances(distances.data(), boost::on_tree_edge());
-  boost::breadth_first_search(network.graph().csr, target,
+  boost::breadth_first_search(graph_of(network), target,
                               boost::visitor(boost::make_bfs_visitor(record)));
   return distances;
 }

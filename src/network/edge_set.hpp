@@ -1,26 +1,42 @@
-// A hash set of edges, for the generators and the shuffle, which must not make an edge twice.
+// A set of edges, for the generators and the shuffle, which must not make an edge twice.
 //
-// It is one flat array with linear probing. std::unordered_set allocates for every edge, which
-// takes several times the time and memory.
+// It is a matrix of bits where that suits, and else one flat array with linear probing.
+// std::unordered_set allocates for every edge, which takes several times the time and memory.
 #pragma once
 
+#include <optional>
+
 #include "core/big_vector.hpp"
-#include "network/network.hpp"
+#include "network/link_matrix.hpp"
 
 namespace credence {
 
 class EdgeSet {
  public:
   /// It must never hold more than `most` edges, nor a loop.
-  EdgeSet(std::uint64_t most, bool directed)
-      : slots_(most < cached ? 8 * most + 1 : 2 * most, vacant), directed_(directed) {}
+  EdgeSet(Agent agents, std::uint64_t most, bool directed) : directed_(directed) {
+    if (LinkMatrix::suits(agents, 2 * most)) {
+      matrix_.emplace(agents, directed);
+    } else {
+      slots_.assign(most < cached ? 8 * most + 1 : 2 * most, vacant);
+    }
+  }
 
-  bool contains(Edge edge) const { return slots_[find(key(edge))] != vacant; }
+  bool contains(Edge edge) const {
+    return matrix_ ? matrix_->contains(edge) : slots_[find(key(edge))] != vacant;
+  }
 
-  void prefetch(Edge edge) const { __builtin_prefetch(&slots_[home(key(edge))]); }
+  void prefetch(Edge edge) const {
+    if (!matrix_) __builtin_prefetch(&slots_[home(key(edge))]);
+  }
 
   /// False if it was there already.
   bool insert(Edge edge) {
+    if (matrix_) {
+      const bool added = !matrix_->contains(edge);
+      matrix_->insert(edge);
+      return added;
+    }
     std::uint64_t& slot = slots_[find(key(edge))];
     const bool added = slot == vacant;
     slot = key(edge);
@@ -29,6 +45,7 @@ class EdgeSet {
 
   /// The edge must be there. Later entries move up, so that no search stops short of them.
   void erase(Edge edge) {
+    if (matrix_) return matrix_->erase(edge);
     std::size_t gap = find(key(edge));
     for (std::size_t at = next(gap); slots_[at] != vacant; at = next(at)) {
       if (steps(home(slots_[at]), at) < steps(gap, at)) continue;
@@ -66,6 +83,7 @@ class EdgeSet {
     return at;
   }
 
+  std::optional<LinkMatrix> matrix_;
   BigVector<std::uint64_t> slots_;
   bool directed_;
 };

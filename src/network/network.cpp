@@ -1,23 +1,19 @@
 #include "network/network.hpp"
 
-#include "network/graph.hpp"
+#include <algorithm>
 
 namespace credence {
 
 Network::Network(Agent agents, bool directed, Block held, Rows rows)
-    : agents_(agents), held_(held), directed_(directed), weighted_(!rows.weights.empty()) {
-  auto graph = std::make_shared<Graph>();
-  // Boost has no constructor that adopts finished arrays, and a copy would double the peak.
-  graph->csr.m_forward.m_rowstart = std::move(rows.starts);
-  graph->csr.m_forward.m_column = std::move(rows.sources);
-  graph->weights = std::move(rows.weights);
-  graph->loops = std::move(rows.loops);
-  starts_ = graph->csr.m_forward.m_rowstart;
-  sources_ = graph->csr.m_forward.m_column;
-  weights_ = graph->weights;
-  loops_ = graph->loops;
-  graph_ = std::move(graph);
-}
+    : agents_(agents),
+      held_(held),
+      directed_(directed),
+      weighted_(!rows.weights.empty()),
+      rows_(std::make_shared<const Rows>(std::move(rows))),
+      starts_(rows_->starts),
+      sources_(rows_->sources),
+      weights_(rows_->weights),
+      loops_(rows_->loops) {}
 
 Network Network::complete(Agent agents) { return Network(agents); }
 
@@ -49,12 +45,13 @@ std::vector<std::uint32_t> count_listeners(const Network& network, const Ranks& 
     for (Agent a = held.first; a < held.last; ++a) listeners[a - held.first] = network.degree(a);
     return listeners;
   }
-  const auto& sources = network.graph().csr.m_forward.m_column;
+  const std::span<const Agent> sources = network.all_sources();
   if (network.is_whole()) {
     for (const Agent source : sources) ++listeners[source];
     return listeners;
   }
-  ByRank<Agent> outgoing{sources, std::vector<std::uint64_t>(ranks.size())};
+  ByRank<Agent> outgoing{{sources.begin(), sources.end()},
+                         std::vector<std::uint64_t>(ranks.size())};
   std::ranges::sort(outgoing.values);
   for (const Agent a : sources) ++outgoing.counts[Block::owner(a, network.agents(), ranks.size())];
   for (const Agent source : ranks.exchange(outgoing).values) ++listeners[source - held.first];

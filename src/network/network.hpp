@@ -1,7 +1,7 @@
 // Who listens to whom: for each agent, its sources in ascending order.
 //
-// A Network holds either all agents or, when it is too large for one rank, a block of them. The
-// rows live in a Boost.Graph CSR graph (network/graph.hpp); this header keeps Boost out of sight.
+// A Network holds either all agents or, when it is too large for one rank, a block of them.
+// network/graph.hpp turns it into a graph for Boost's algorithms.
 #pragma once
 
 #include <cstdint>
@@ -40,8 +40,6 @@ struct Rows {
   std::vector<double> loops;             // for each row the weight of its loop or 0, or empty
 };
 
-struct Graph;
-
 /// Immutable, and cheap to copy.
 class Network {
  public:
@@ -60,8 +58,8 @@ class Network {
 
   /// Whether it is whole and unweighted and everyone listens to everyone, however it was made.
   bool is_complete() const;
-  /// False for `complete()`, whose `sources` and `graph` must not be called.
-  bool has_rows() const { return graph_ != nullptr; }
+  /// False for `complete()`, whose `sources` must not be called.
+  bool has_rows() const { return rows_ != nullptr; }
   /// The same network, with its edges stored.
   Network with_rows() const;
 
@@ -74,6 +72,8 @@ class Network {
   std::span<const Agent> sources(Agent agent) const {
     return sources_.subspan(starts_[agent - held_.first], degree(agent));
   }
+  /// The rows of the held agents, end to end.
+  std::span<const Agent> all_sources() const { return sources_; }
   /// For a loop over scattered agents that has come to `agents[now]`: fetches what it needs soon.
   /// Unless it is inlined early, GCC drops it for having no effect.
   [[gnu::always_inline]] void prefetch(std::span<const Agent> agents, std::size_t now) const {
@@ -90,8 +90,6 @@ class Network {
   /// The weight of the agent's loop: 0 without one, and 1 for a loop without a weight.
   double loop(Agent agent) const { return loops_.empty() ? 0 : loops_[agent - held_.first]; }
 
-  const Graph& graph() const { return *graph_; }
-
   /// For a part that has no arcs, and so cannot tell that the others have weights.
   void mark_weighted() { weighted_ = true; }
 
@@ -102,7 +100,7 @@ class Network {
   Block held_;
   bool directed_ = false;
   bool weighted_ = false;
-  std::shared_ptr<const Graph> graph_;
+  std::shared_ptr<const Rows> rows_;
   std::span<const std::uint64_t> starts_;
   std::span<const Agent> sources_;
   std::span<const double> weights_;

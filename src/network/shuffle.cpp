@@ -35,7 +35,7 @@ bool swap_sources(Edge& a, Edge& b, EdgeSet& present) {
 
 // Every edge tries one swap, with a random end of a random edge. Returns how many succeeded. What
 // a batch of tries will touch is fetched first, since in a large network none of it is in cache.
-std::uint64_t sweep(std::span<Edge> edges, bool directed, EdgeSet& present, Stream& stream) {
+std::uint64_t sweep(std::span<Edge> edges, bool directed, EdgeSet& present, LongStream& stream) {
   std::array<std::uint64_t, 16> ends{};
   const auto turned = [&](std::uint64_t end) {
     const Edge edge = edges[end / 2];
@@ -63,22 +63,23 @@ std::uint64_t sweep(std::span<Edge> edges, bool directed, EdgeSet& present, Stre
 
 // Stopping between sweeps, and not at the very swap that fills the count, avoids favouring the
 // networks that allow many swaps.
-void swap_edges(std::span<Edge> edges, bool directed, Stream& stream) {
-  EdgeSet present(edges.size(), directed);
+void swap_edges(EdgeList& list, LongStream& stream) {
+  const std::span<Edge> edges = list.edges;
+  EdgeSet present(list.agents, edges.size(), list.directed);
   for (const Edge edge : edges) present.insert(edge);
   std::uint64_t swaps = 0;
   for (int tries = 0; tries < most_tries_per_edge && swaps < swaps_per_edge * edges.size();
        ++tries) {
-    swaps += sweep(edges, directed, present, stream);
+    swaps += sweep(edges, list.directed, present, stream);
   }
 }
 
 }  // namespace
 
-Network shuffled(const Network& network, Stream stream) {
+Network shuffled(const Network& network, LongStream stream) {
   if (network.is_complete()) return network;
   EdgeList list = edges_of(network);
-  swap_edges(list.edges, list.directed, stream);
+  swap_edges(list, stream);
   for (Agent agent = 0; agent < list.agents; ++agent) {
     if (network.loop(agent) == 0) continue;
     list.edges.push_back({agent, agent});

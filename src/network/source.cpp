@@ -23,18 +23,57 @@ constexpr double most_arcs = 1e13;
 // What files and generators share: redrawing, shuffling, and drawing until connected.
 class Source : public NetworkSource {
  public:
-  Source(Settings& settings, std::uint64_t seed)
+  Source(Settings& settings, std::uint64_t seed, const NetworkContext& context)
       : seed_(seed),
         redraw_(settings.get("network.redraw", true).flag()),
-        shuffle_(settings.get("network.shuffle", false).flag()) {
+        shuffle_(settings.get("network.shuffle", false).flag()),
+        memo_(context.memo) {
     const Setting& connected = settings.get("network.connected", false);
     if (connected.flag()) connected_ = connected;
   }
 
   bool redraws() const final { return redraw_ && is_random(); }
 
+  const std::string& identity() const final { return identity_; }
+
+  void check_draws() const final {
+    if (connected_ && is_random() && !memo_->connectable.contains(identity_)) whole(0);
+  }
+
   Network whole(std::uint32_t replicate) const final {
-    if (!redraw_) replicate = 0;
+    if (replicate > 0 && redraws()) return draw(replicate);
+    const auto known = memo_->first_networks.find(identity_);
+    if (known != memo_->first_networks.end()) return known->second;
+    Network network = draw(0);
+    if (connected_ && is_random()) memo_->connectable.insert(identity_);
+    remember(network);
+    return network;
+  }
+
+ protected:
+  virtual bool original_is_random() const = 0;
+  virtual Network original(std::uint32_t replicate, std::uint32_t attempt) const = 0;
+
+  // For the end of a constructor. `origin` tells the original networks apart.
+  void identify(const std::string& origin) {
+    identity_ = !is_random() ? origin
+                             : fmt::format("{} seed {} redraw {} shuffle {} connected {}", origin,
+                                           seed_, redraw_, shuffle_, connected_.has_value());
+  }
+
+  bool is_random() const { return original_is_random() || (shuffle_ && !is_complete()); }
+  bool needs_whole() const { return shuffle_ || (connected_ && original_is_random()); }
+
+  std::uint64_t seed_;
+  bool redraw_;
+  bool shuffle_;
+  std::optional<Setting> connected_;  // if it is true
+  std::shared_ptr<NetworkMemo> memo_;
+
+ private:
+  // Only replicate 0 gives up. If it succeeds, so does every other in the end, and a study that
+  // passed `check_draws` cannot fail here hours later.
+  Network draw(std::uint32_t replicate) const {
     // A few seconds' worth, but enough for an even chance to succeed at any size.
     const double cost = (agents() + arcs()) * (shuffle_ ? 60 : 1);
     const auto attempts = std::uint32_t(math::clamp(1e8 / cost, 20, 1e6));
@@ -44,30 +83,36 @@ class Source : public NetworkSource {
         network = shuffled(network, {{seed_, Purpose::shuffle, attempt}, replicate, 0});
       }
       if (!connected_ || !is_random() || count_components(network) == 1) return network;
-      if (attempt + 1 < attempts) continue;
-      connected_->fail(fmt::format(
-          "cannot be met: none of {} for replicate {} was connected; give the network more edges",
-          counted(attempts, "draw"), replicate));
+      if (attempt + 1 != attempts) continue;
+      if (replicate == 0) {
+        connected_->fail(
+            fmt::format("cannot be met: none of {} was connected; give the network more edges",
+                        counted(attempts, "draw")));
+      }
+      check_draws();
     }
   }
 
- protected:
-  virtual bool original_is_random() const = 0;
-  virtual Network original(std::uint32_t replicate, std::uint32_t attempt) const = 0;
+  void remember(const Network& network) const {
+    constexpr double most_remembered = 1e6, overhead = 100;
+    const double size = agents() + arcs() + overhead;
+    if (size > most_remembered) return;
+    if (memo_->size + size > most_remembered) {
+      memo_->first_networks.clear();
+      memo_->size = 0;
+    }
+    memo_->first_networks.emplace(identity_, network);
+    memo_->size += size;
+  }
 
-  bool is_random() const { return original_is_random() || (shuffle_ && !is_complete()); }
-  bool needs_whole() const { return shuffle_ || (connected_ && original_is_random()); }
-
-  std::uint64_t seed_;
-  bool redraw_;
-  bool shuffle_;
-  std::optional<Setting> connected_;  // if it is true
+  std::string identity_;
 };
 
 class Generated final : public Source {
  public:
-  Generated(const Setting& kind, Settings& settings, std::uint64_t seed)
-      : Source(settings, seed),
+  Generated(const Setting& kind, Settings& settings, std::uint64_t seed,
+            const NetworkContext& context)
+      : Source(settings, seed, context),
         kind_(kind),
         recipe_(read_recipe(kind, settings)),
         names_(recipe_.agents) {
@@ -79,6 +124,12 @@ class Generated final : public Source {
       connected_->fail(fmt::format("cannot be met: this {} network has too few edges to connect {}",
                                    kind.text(), counted(agents(), "agent")));
     }
+    std::string keys;
+    for (const auto& [key, fallback] : settings.asked()) {
+      const Setting* given = key.starts_with("network.") ? settings.peek(key) : nullptr;
+      if (given != nullptr) keys += fmt::format("{} = {} ", key, given->toml());
+    }
+    identify(keys);
   }
 
   Agent agents() const override { return recipe_.agents; }
@@ -135,7 +186,8 @@ std::shared_ptr<const LoadedFile> load(const FileOptions& options, bool needs_wh
                                        NetworkContext& context) {
   const Ranks& ranks = context.ranks;
   const bool allow_parts = context.allow_parts && ranks.size() > 1 && !needs_whole;
-  for (const auto& file : context.files) {
+  for (auto [same, end] = context.files->equal_range(options.path); same != end; ++same) {
+    const auto& file = same->second;
     if (file->options == options && (allow_parts || !file->in_parts)) return file;
   }
   const bool large = allow_parts && file_size(options.path) > whole_network_limit();
@@ -144,21 +196,25 @@ std::shared_ptr<const LoadedFile> load(const FileOptions& options, bool needs_wh
   const bool in_parts = large && ranks.any(!contents.network.is_whole());
   const std::uint64_t arcs =
       in_parts ? ranks.sum(contents.network.arcs()) : contents.network.arcs();
-  return context.files.emplace_back(
-      std::make_shared<LoadedFile>(LoadedFile{options, std::move(contents), in_parts, arcs}));
+  const auto file = std::make_shared<LoadedFile>(
+      LoadedFile{options, std::move(contents), in_parts, arcs, context.files->size()});
+  context.files->emplace(options.path, file);
+  return file;
 }
 
 class FromFile final : public Source {
  public:
   FromFile(Settings& settings, std::uint64_t seed, bool keep_loops, NetworkContext& context)
-      : Source(settings, seed),
+      : Source(settings, seed, context),
         file_(load(file_options(settings, keep_loops), shuffle_ || connected_, context)) {
-    if (!connected_ || shuffle_) return;
+    identify(fmt::format("file {}", file_->number));
+    if (!connected_ || shuffle_ || memo_->connectable.contains(identity())) return;
     if (const Agent components = count_components(network()); components > 1) {
       connected_->fail(fmt::format(
           "cannot be met: the file's network has {}; network.largest_component keeps the largest",
           counted(components, "component")));
     }
+    memo_->connectable.insert(identity());
   }
 
   Agent agents() const override { return network().agents(); }
@@ -212,7 +268,8 @@ std::unique_ptr<NetworkSource> open_network(Settings& settings, std::uint64_t se
     }
     throw InputError(message);
   }
-  if (given->key == "network.kind") return std::make_unique<Generated>(*given, settings, seed);
+  if (given->key == "network.kind")
+    return std::make_unique<Generated>(*given, settings, seed, context);
   return std::make_unique<FromFile>(settings, seed, keep_loops, context);
 }
 

@@ -3,6 +3,7 @@
 
 #include <credence/settings.hpp>
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "network/file.hpp"
@@ -15,6 +16,16 @@ struct LoadedFile {
   NetworkFile contents;
   bool in_parts;
   std::uint64_t arcs;  // on all ranks together
+  std::size_t number;  // among the files of its context
+};
+
+using LoadedFiles = std::multimap<std::filesystem::path, std::shared_ptr<const LoadedFile>>;
+
+/// What has been worked out about the networks of each `identity`.
+struct NetworkMemo {
+  std::set<std::string> connectable;
+  std::map<std::string, Network> first_networks;  // of replicate 0, while they are few and small
+  double size = 0;                                // their agents and arcs
 };
 
 /// What the conditions of a study share when they set up their networks.
@@ -24,8 +35,9 @@ struct NetworkContext {
   bool allow_parts = true;
   /// Told once about each file that is read.
   std::function<void(const std::string&)> note = [](const std::string&) {};
-  /// The files read so far, so that a sweep reads each once.
-  std::vector<std::shared_ptr<const LoadedFile>> files;
+  /// The files read so far, so that a sweep reads each once. Copies of a context share them.
+  std::shared_ptr<LoadedFiles> files = std::make_shared<LoadedFiles>();
+  std::shared_ptr<NetworkMemo> memo = std::make_shared<NetworkMemo>();
 };
 
 class NetworkSource {
@@ -43,6 +55,13 @@ class NetworkSource {
   virtual bool redraws() const = 0;
   virtual const Names& names() const = 0;
   virtual const AgentTable& attributes() const = 0;
+
+  /// Sources of one context with the same identity have the same agents, and the same network in
+  /// each replicate. It is the same on every rank.
+  virtual const std::string& identity() const = 0;
+  /// Refuses now what `whole` would refuse later: a `network.connected` that no draw meets. It may
+  /// draw replicate 0's network, once for each identity, and does not communicate.
+  virtual void check_draws() const = 0;
 
   /// Whether `whole` may be called. False only for a file that was read in parts.
   virtual bool has_whole() const = 0;

@@ -106,17 +106,17 @@ void bits_of_sites(const DrawSites& sites, std::uint32_t number, std::uint64_t* 
   philox(sites.key, sites.count, counters_of(sites, number), store);
 }
 
-void bits_of_stream(const RandomKey& key, std::uint32_t replicate, std::uint32_t agent,
-                    std::uint32_t first_block, std::size_t count, std::uint64_t* bits) {
-  const Word numbers = hn::Iota(Wide(), first_block);
+void bits_of_stream(const RandomKey& key, std::array<std::uint32_t, 4> first, std::size_t blocks,
+                    std::uint64_t* bits) {
+  const Word numbers = hn::Iota(Wide(), first[3]);
   const auto counter = [=](std::size_t i) HWY_ATTR {
-    return Block{hn::Set(Wide(), agent), hn::Set(Wide(), replicate), hn::Zero(Wide()),
+    return Block{hn::Set(Wide(), first[0]), hn::Set(Wide(), first[1]), hn::Set(Wide(), first[2]),
                  hn::Add(numbers, hn::Set(Wide(), i))};
   };
   const auto store = [=](const Block& block, std::size_t i) HWY_ATTR {
     hn::StoreInterleaved2(joined(block.a, block.b), joined(block.c, block.d), Wide(), bits + 2 * i);
   };
-  philox(key, count / 2, counter, store);
+  philox(key, blocks, counter, store);
 }
 
 }  // namespace credence::HWY_NAMESPACE
@@ -143,9 +143,9 @@ void random_bits(const DrawSites& sites, std::uint32_t block, std::uint64_t* fir
   HWY_DYNAMIC_DISPATCH(bits_of_sites)(sites, block, first, second);
 }
 
-void stream_bits(const RandomKey& key, std::uint32_t replicate, std::uint32_t agent,
-                 std::uint32_t first_block, std::size_t count, std::uint64_t* bits) {
-  HWY_DYNAMIC_DISPATCH(bits_of_stream)(key, replicate, agent, first_block, count, bits);
+void consecutive_blocks(const RandomKey& key, const std::array<std::uint32_t, 4>& counter,
+                        std::size_t blocks, std::uint64_t* bits) {
+  HWY_DYNAMIC_DISPATCH(bits_of_stream)(key, counter, blocks, bits);
 }
 
 // Box and Muller's pair. The second is the first, a quarter of a turn on.

@@ -16,10 +16,10 @@ void random_blocks(const RandomKey& key, const std::uint32_t* replicates,
 void random_bits(const DrawSites& sites, std::uint32_t block, std::uint64_t* first,
                  std::uint64_t* second);
 
-/// The next `count` results of `bits()` of one stream, from a block on. `count` is a multiple
-/// of 16.
-void stream_bits(const RandomKey& key, std::uint32_t replicate, std::uint32_t agent,
-                 std::uint32_t first_block, std::size_t count, std::uint64_t* bits);
+/// The results of `Stream::bits` for `blocks` blocks of one stream, from the one with this counter
+/// on. `blocks` is a multiple of 8.
+void consecutive_blocks(const RandomKey& key, const std::array<std::uint32_t, 4>& counter,
+                        std::size_t blocks, std::uint64_t* bits);
 
 /// What `Stream::uniform` makes of its bits, without the conversion that AVX2 lacks.
 inline double uniform_of(std::uint64_t bits) {

@@ -2,6 +2,8 @@
 #include <credence/math.hpp>
 #include <credence/random.hpp>
 
+#include "random/long_stream.hpp"
+
 namespace credence {
 namespace {
 
@@ -42,14 +44,7 @@ void Stream::refill() {
   used_ = 0;
 }
 
-// Lemire's multiplication, with the rejection that removes its bias.
-std::uint64_t Stream::below(std::uint64_t count) {
-  while (true) {
-    const auto product = static_cast<__uint128_t>(bits()) * count;
-    const auto low = static_cast<std::uint64_t>(product);
-    if (low >= count || low >= -count % count) return static_cast<std::uint64_t>(product >> 64);
-  }
-}
+std::uint64_t Stream::below(std::uint64_t count) { return uniform_below(count, *this); }
 
 double Stream::exponential() { return -math::log_of_normal(uniform()); }
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "network/edge_set.hpp"
+#include "network/kinds/trials.hpp"
 #include "network/source.hpp"
 #include "settings/run_file.hpp"
 #include "settings/toml.hpp"
@@ -14,10 +15,10 @@
 namespace credence {
 namespace {
 
-std::unique_ptr<NetworkSource> open(const std::string& keys, std::uint64_t seed = 1) {
+std::unique_ptr<NetworkSource> open(const std::string& keys, std::uint64_t seed = 1,
+                                    NetworkContext context = {}) {
   const Setting document = parse_toml("network = { " + keys + " }", "test", {});
   Settings settings = RunFile(document, "test", {}).settings(0);
-  NetworkContext context;
   return open_network(settings, seed, false, context);
 }
 
@@ -119,12 +120,54 @@ TEST(Generators, KeepTheirDraws) {
   }
 }
 
+TEST(Trials, OneLineHasTheSuccessesOfManyRows) {
+  for (const double probability : {0.0, 1e-300, 0.001, 0.06, 0.9, 1.0}) {
+    const LongStream stream({1, Purpose::network}, 0, 0);
+    const Chance chance(probability);
+    Trials trials(stream);
+    std::vector<std::int32_t> by_row;
+    for (Agent first = 0; first < 50'000; first += 50) {
+      trials.for_each_success({first, first + 50}, chance,
+                              [&](Agent toss) { by_row.push_back(std::int32_t(toss)); });
+    }
+    EXPECT_EQ(Trials::successes(stream, 50'000, chance), by_row) << probability;
+  }
+}
+
+TEST(NetworkSource, IdentityTellsNetworksApart) {
+  const std::string random = "kind = 'erdos-renyi', agents = 30, degree = 4";
+  const std::string cycle = "kind = 'cycle', agents = 30", shuffled = cycle + ", shuffle = true";
+  const std::vector<std::pair<std::string, int>> different{{random, 1},
+                                                           {random, 2},
+                                                           {random + ".5", 1},
+                                                           {random + ", redraw = false", 1},
+                                                           {random + ", connected = true", 1},
+                                                           {random + ", directed = true", 1},
+                                                           {cycle, 1},
+                                                           {cycle + "0", 1},
+                                                           {shuffled, 1},
+                                                           {shuffled, 2}};
+  const NetworkContext shared;
+  std::set<std::string> identities;
+  for (int round = 0; round < 2; ++round) {
+    for (const auto& [keys, seed] : different) {
+      const auto source = open(keys, seed, shared);
+      identities.insert(source->identity());
+      EXPECT_EQ(arcs_of(source->whole(0)), arcs_of(open(keys, seed)->whole(0))) << keys;
+    }
+  }
+  EXPECT_EQ(identities.size(), different.size());
+  EXPECT_EQ(open(cycle, 1)->identity(), open(cycle + ", degree = 8", 2)->identity());
+}
+
 TEST(EdgeSet, AgreesWithAnOrderedSet) {
-  for (const bool directed : {false, true}) {
+  // With many agents it is a hash set, and with few a matrix.
+  for (const auto& [agents, directed] :
+       {std::pair(30, false), {30, true}, {999, false}, {999, true}}) {
     Stream stream({1, Purpose::extension}, 0, 0);
-    EdgeSet set(6, directed);
+    EdgeSet set(agents, 6, directed);
     std::set<std::pair<Agent, Agent>> expected;
-    for (int i = 0; i < 100'000; ++i) {
+    for (int i = 0; i < 50'000; ++i) {
       const Agent a = stream.below(30), b = (a + 1 + stream.below(29)) % 30;
       const auto key = directed || a < b ? std::pair(a, b) : std::pair(b, a);
       ASSERT_EQ(set.insert({a, b}), expected.insert(key).second);

@@ -8,6 +8,7 @@
 
 #include "random/blocks.hpp"
 #include "random/count_tables.hpp"
+#include "random/long_stream.hpp"
 
 namespace credence {
 namespace {
@@ -89,18 +90,16 @@ TEST(RandomBlocks, AreThoseOfStream) {
 TEST(RandomBits, AreThoseOfStreamAtAnyBlock) {
   const RandomKey key(5, Purpose::network);
   std::array<std::uint64_t, 208> along{}, first{}, second{};
-  stream_bits(key, 7, 9, 0, along.size(), along.data());
-  Stream stream(key, 7, 9);
-  for (const std::uint64_t bits : along) ASSERT_EQ(bits, stream.bits());
+  Stream stream(key, 7, 9, 2);
+  LongStream same(key, 7, 9, 2);
+  for (std::uint64_t& bits : along) ASSERT_EQ(bits = same.bits(), stream.bits());
 
   std::array<std::uint32_t, 8> replicates{}, agents{};
   replicates.fill(7);
   agents.fill(9);
-  random_bits({key, replicates.data(), agents.data(), 0, 8}, 3, first.data(), second.data());
+  random_bits({key, replicates.data(), agents.data(), 2, 8}, 3, first.data(), second.data());
   EXPECT_EQ(first[5], along[6]);
   EXPECT_EQ(second[5], along[7]);
-  stream_bits(key, 7, 9, 50, 16, first.data());
-  EXPECT_EQ(first[15], along[115]);
 }
 
 // Whatever a look-up settles must be the draw for every value of the other 48 bits.

@@ -47,6 +47,8 @@ class Growth {
   }
 
  private:
+  static constexpr Agent batch = 48;
+
   std::uint64_t edges_before(std::uint64_t agent) const {
     return agent > links_ ? (agent - links_) * links_ : std::max<std::uint64_t>(agent, 1) - 1;
   }
@@ -63,7 +65,7 @@ class Growth {
       const std::uint64_t edge = end / 2;
       if (held_.contains(edge)) {
         const Edge& held = edges_[edge - held_.first];
-        return end % 2 == 0 ? held.target : held.source;
+        return std::array{held.target, held.source}[end % 2];  // a branch would be a coin toss
       }
       if (end % 2 == 0) return maker(edge);
       if (edge < links_) return 0;
@@ -90,27 +92,39 @@ class Growth {
     }
   }
 
-  // The draws of a batch come first, so that the edges which they point to are fetched together.
+  // `first_draw` for each link of a batch of newcomers, on vectors. The edges that the draws point
+  // to are fetched together.
+  void draw_batch(Agent first, Agent newcomers, std::span<std::uint64_t> ends) const {
+    std::array<std::uint32_t, batch> agents, replicates;
+    std::array<std::uint64_t, batch> bits, unused;
+    std::iota(agents.begin(), agents.end(), first);
+    replicates.fill(draw_.replicate);
+    for (Agent link = 0; link < links_; ++link) {
+      random_bits({draw_.key, replicates.data(), agents.data(), link, batch}, 0, bits.data(),
+                  unused.data());
+      for (Agent i = 0; i < newcomers; ++i) {
+        const std::uint64_t count = 2 * edges_before(first + i);
+        const auto product = __uint128_t{bits[i]} * count;
+        const bool may_be_rejected = std::uint64_t(product) < count;  // by `Stream::below`
+        const std::uint64_t end = may_be_rejected ? first_draw(first + i, link) : product >> 64;
+        ends[std::size_t{i} * links_ + link] = end;
+        if (held_.contains(end / 2)) __builtin_prefetch(&edges_[end / 2 - held_.first]);
+      }
+    }
+  }
+
   void grow() {
     redrawn_.clear();
     for (std::uint64_t edge = held_.first; edge < held_.last && edge < links_; ++edge) {
       edges_[edge - held_.first] = {0, maker(edge)};
     }
-    const Agent batch = 1 + 128 / links_;
-    std::vector<std::uint64_t> ends;
-    ends.reserve(std::size_t{batch} * links_);
+    std::vector<std::uint64_t> ends(std::size_t{batch} * links_);
     for (Agent first = std::max<Agent>(draw_.held.first, links_ + 1); first < draw_.held.last;
          first += batch) {
       const Agent last = std::min<Agent>(first + batch, draw_.held.last);
-      ends.clear();
+      draw_batch(first, last - first, ends);
       for (Agent newcomer = first; newcomer < last; ++newcomer) {
-        for (Agent link = 0; link < links_; ++link) {
-          const std::uint64_t edge = ends.emplace_back(first_draw(newcomer, link)) / 2;
-          if (held_.contains(edge)) __builtin_prefetch(&edges_[edge - held_.first]);
-        }
-      }
-      for (Agent newcomer = first; newcomer < last; ++newcomer) {
-        attach(newcomer, std::span(ends).subspan((newcomer - first) * links_, links_));
+        attach(newcomer, std::span(ends).subspan(std::size_t{newcomer - first} * links_, links_));
       }
     }
   }

@@ -40,13 +40,39 @@ struct Blocks {
     return agents() == 1 || (arcs() > 0 && alone < 30 && (count() == 1 || between > 0));
   }
 
+  // A network of one block and one run: all its pairs are one line of tosses.
+  std::vector<Edge> in_one_line(const Draw& draw) const {
+    const auto others = std::int32_t(agents() - 1),
+               pairs = (others + 1) * others / (directed ? 1 : 2);
+    const auto found = Trials::successes(draw.long_stream(0), pairs, Chance(inside));
+    std::vector<Edge> edges(found.size());
+    if (directed) {
+      vectorize(edges.size(), [&, others](std::size_t i) {
+        const auto agent = std::int32_t(double(found[i]) / others),
+                   other = found[i] - agent * others;
+        edges[i] = {Agent(other < agent ? other : other + 1), Agent(agent)};
+      });
+    } else {
+      // Agent a's tosses start at a (a - 1) / 2.
+      vectorize(edges.size(), [&](std::size_t i) {
+        const auto agent = std::int32_t(0.5 + std::sqrt(0.25 + 2.0 * found[i]));
+        edges[i] = {Agent(found[i] - agent * (agent - 1) / 2), Agent(agent)};
+      });
+    }
+    if (draw.held.size() < agents()) {
+      std::erase_if(edges, [&](Edge edge) { return !draw.held.contains(edge.target); });
+    }
+    return edges;
+  }
+
   std::vector<Edge> operator()(const Draw& draw) const {
+    if (count() == 1 && agents() <= Draw::run_length) return in_one_line(draw);
     const Chance near(inside), far(between);
     std::vector<Edge> edges;
     reserve_big(edges,
                 static_cast<std::size_t>(1.1 * arcs() / agents() * double(draw.held.size())));
     draw.for_each_run(agents(), [&](Block run) {
-      Trials trials(draw.stream(run.first));
+      Trials trials(draw.long_stream(run.first));
       auto next_block = std::ranges::upper_bound(starts, run.first);
       for (Agent agent = run.first; agent < run.last; ++agent) {
         if (agent == *next_block) ++next_block;

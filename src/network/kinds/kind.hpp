@@ -10,25 +10,31 @@
 
 #include "core/big_vector.hpp"
 #include "network/network.hpp"
+#include "random/long_stream.hpp"
 
 namespace credence {
 
 /// One rank's part in drawing one network.
 struct Draw {
+  static constexpr std::uint64_t run_length = 512;
+
   RandomKey key;
   std::uint32_t replicate;
   Ranks ranks;
   Block held;
 
   Stream stream(Agent agent, std::uint32_t step = 0) const { return {key, replicate, agent, step}; }
+  LongStream long_stream(Agent agent, std::uint32_t step = 0) const {
+    return {key, replicate, agent, step};
+  }
 
   /// Calls `visit(run)` for the runs of agents that overlap the held ones. A run is the same on any
   /// number of ranks, so its agents can share a stream.
   template <class Visit>
   void for_each_run(Agent agents, Visit visit) const {
-    constexpr std::uint64_t length = 512;
-    for (std::uint64_t first = held.first / length * length; first < held.last; first += length) {
-      visit(Block{first, std::min<std::uint64_t>(first + length, agents)});
+    for (std::uint64_t first = held.first / run_length * run_length; first < held.last;
+         first += run_length) {
+      visit(Block{first, std::min<std::uint64_t>(first + run_length, agents)});
     }
   }
 };

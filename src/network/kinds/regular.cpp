@@ -15,13 +15,17 @@ namespace {
 class Pairing {
  public:
   Pairing(Agent agents, Agent degree)
-      : agents_(agents), stubs_(std::size_t{agents} * degree), made_(stubs_.size() / 2, false) {
-    for (std::size_t stub = 0; stub < stubs_.size(); ++stub) stubs_[stub] = stub / degree;
+      : agents_(agents),
+        stubs_(std::size_t{agents} * degree),
+        made_(agents, stubs_.size() / 2, false) {
+    for (std::size_t agent = 0; agent < agents; ++agent) {
+      std::fill_n(stubs_.data() + agent * degree, degree, agent);
+    }
     edges_.reserve(stubs_.size() / 2);
   }
 
   /// False if it got stuck.
-  bool run(Stream& stream) {
+  bool run(LongStream& stream) {
     while (!stubs_.empty()) {
       if (!pair_up(stream) && is_stuck()) return false;
     }
@@ -43,7 +47,7 @@ class Pairing {
 
  private:
   // Whether any edge was made.
-  bool pair_up(Stream& stream) {
+  bool pair_up(LongStream& stream) {
     const std::size_t count = stubs_.size();
     std::size_t left = 0;
     for (std::size_t at = 0; at < count; at += 2) {
@@ -73,7 +77,7 @@ class Pairing {
 };
 
 // A dense pairing nearly always gets stuck, so that case draws the edges to leave out.
-std::vector<Edge> regular_edges(Agent agents, Agent degree, Stream stream) {
+std::vector<Edge> regular_edges(Agent agents, Agent degree, LongStream stream) {
   const Agent missing = agents - 1 - degree;
   while (true) {
     Pairing pairing(agents, std::min(degree, missing));
@@ -96,7 +100,9 @@ Recipe regular_recipe(Settings& settings) {
       .arcs = double(agents) * degree,
       .random = degree > 0 && degree<agents - 1, .connectable = degree> 1 || degree == agents - 1,
       .in_parts = false,
-      .edges = [=](const Draw& draw) { return regular_edges(agents, degree, draw.stream(0)); }};
+      .edges = [=](const Draw& draw) {
+        return regular_edges(agents, degree, draw.long_stream(0));
+      }};
 }
 
 }  // namespace credence

@@ -5,9 +5,10 @@
 #pragma once
 
 #include <credence/math.hpp>
-#include <credence/random.hpp>
+#include <credence/vectorize.hpp>
 
 #include "network/network.hpp"
+#include "random/long_stream.hpp"
 
 namespace credence {
 
@@ -20,7 +21,7 @@ struct Chance {
 
 class Trials {
  public:
-  explicit Trials(const Stream& stream) : stream_(stream), distance_(next_distance()) {}
+  explicit Trials(const LongStream& stream) : stream_(stream), distance_(next_distance()) {}
 
   /// Calls `visit(agent)`, in ascending order, for those of `agents` whose toss succeeds.
   template <class Visit>
@@ -38,20 +39,46 @@ class Trials {
     }
   }
 
- private:
-  // In batches, so that the logarithms overlap each other and no branch waits for one.
-  double next_distance() {
-    if (unused_ == 0) {
-      for (double& value : batch_) value = stream_.uniform();
-      for (double& value : batch_) value = -math::log_of_normal(value);
-      unused_ = batch_.size();
+  /// The successes among `count` tosses of one coin, fewer than 2^24. With no
+  /// branch for each, it is several times quicker than the above on many short rows.
+  static std::vector<std::int32_t> successes(LongStream stream, std::int32_t count,
+                                             const Chance& chance) {
+    std::vector<std::int32_t> found;
+    if (chance.hazard == 0) return found;
+    found.reserve(std::size_t(count * math::min(chance.hazard, 1)) + 2 * LongStream::batch_size);
+    for (std::int32_t last = -1; last < count;) {
+      std::array<std::int32_t, LongStream::batch_size> gaps;
+      vectorize(gaps.size(), [&gaps, &bits = stream.next_batch(), count, chance](std::size_t i) {
+        gaps[i] = 1 + std::int32_t(math::min(distance_of(bits[i]) * chance.inverse, count));
+      });
+      found.resize(found.size() + gaps.size());
+      const auto batch = std::span(found).last(gaps.size());
+      for (std::size_t i = 0; i < gaps.size(); ++i) batch[i] = last += gaps[in_order(i)];
     }
-    return batch_[--unused_];
+    while (!found.empty() && found.back() >= count) found.pop_back();
+    return found;
   }
 
-  Stream stream_;
-  std::array<double, 8> batch_{};
-  std::size_t unused_ = 0;
+ private:
+  static double distance_of(std::uint64_t bits) { return -math::log_of_normal(uniform_of(bits)); }
+  // Each eight of the stream's numbers are taken from the last to the first.
+  static std::size_t in_order(std::size_t i) { return i ^ 7; }
+
+  double next_distance() {
+    if (used_ == batch_.size()) refill();
+    return batch_[in_order(used_++)];
+  }
+
+  [[gnu::noinline]] void refill() {
+    vectorize(batch_.size(), [this, &bits = stream_.next_batch()](std::size_t i) {
+      batch_[i] = distance_of(bits[i]);
+    });
+    used_ = 0;
+  }
+
+  LongStream stream_;
+  std::array<double, LongStream::batch_size> batch_;
+  std::size_t used_ = LongStream::batch_size;
   double distance_;  // to the next success
 };
 

@@ -23,7 +23,7 @@ std::vector<std::vector<Agent>> choose_movers(const Draw& draw, Agent agents, Ag
   for (auto& in_lap : movers)
     in_lap.reserve(std::size_t(1.1 * rewire * double(draw.held.size())) + 16);
   draw.for_each_run(agents, [&](Block run) {
-    Trials trials(draw.stream(run.first, laps));
+    Trials trials(draw.long_stream(run.first, laps));
     for (auto& in_lap : movers) {
       trials.for_each_success(run, chance, [&](Agent agent) {
         if (draw.held.contains(agent)) in_lap.push_back(agent);
@@ -33,10 +33,50 @@ std::vector<std::vector<Agent>> choose_movers(const Draw& draw, Agent agents, Ag
   return movers;
 }
 
+template <class Draws, class IsFree>
+std::optional<Agent> choose_partner(Draws stream, Agent agents, IsFree is_free) {
+  for (Agent tries = 0; tries < agents; ++tries) {
+    const Agent other = stream.below(agents);
+    if (is_free(other)) return other;
+  }
+  std::vector<Agent> free;  // few or none, after so many misses
+  for (Agent other = 0; other < agents; ++other) {
+    if (is_free(other)) free.push_back(other);
+  }
+  if (free.empty()) return std::nullopt;
+  return free[stream.below(free.size())];
+}
+
+// The same moves as `Rewiring` makes, for a small or dense network on one rank.
+void rewire_in_matrix(const Draw& draw, Agent agents, const std::vector<std::vector<Agent>>& movers,
+                      std::span<Edge> ring) {
+  const std::size_t laps = movers.size();
+  LinkMatrix taken(agents, false);
+  for (const Edge edge : ring) taken.insert(edge);
+  for (Agent agent = 0; agent < agents; ++agent) taken.insert({agent, agent});
+  std::vector<Agent> free(agents, agents - 1 - 2 * laps);
+  for (Agent lap = 0; lap < laps; ++lap) {
+    for (const Agent agent : movers[lap]) {
+      if (free[agent] == 0) continue;
+      const auto is_free = [&](Agent other) { return !taken.contains({other, agent}); };
+      const bool many_tries = free[agent] < agents / 8;
+      const auto partner = many_tries
+                               ? choose_partner(draw.long_stream(agent, lap), agents, is_free)
+                               : choose_partner(draw.stream(agent, lap), agents, is_free);
+      Edge& edge = ring[agent * laps + lap];
+      taken.erase(edge);
+      ++free[edge.source];
+      edge.source = partner.value_or(edge.source);
+      taken.insert(edge);
+      --free[edge.source];
+    }
+  }
+}
+
 class Rewiring {
  public:
   Rewiring(const Draw& draw, Agent agents, Agent laps, std::span<Edge> ring, std::size_t moves)
-      : draw_(draw), agents_(agents), laps_(laps), edges_(ring), shortcuts_(moves, false) {}
+      : draw_(draw), agents_(agents), laps_(laps), edges_(ring), shortcuts_(agents, moves, false) {}
 
   void run_lap(Agent lap, std::span<const Agent> movers) {
     lap_ = lap;
@@ -75,22 +115,10 @@ class Rewiring {
     return !std::ranges::binary_search(links_elsewhere_, Link{agent, other});
   }
 
-  std::optional<Agent> choose_partner(Agent agent) {
-    Stream stream = draw_.stream(agent, lap_);
-    for (Agent tries = 0; tries < agents_; ++tries) {
-      const Agent other = stream.below(agents_);
-      if (is_free(agent, other)) return other;
-    }
-    std::vector<Agent> free;  // few or none, after so many misses
-    for (Agent other = 0; other < agents_; ++other) {
-      if (is_free(agent, other)) free.push_back(other);
-    }
-    if (free.empty()) return std::nullopt;
-    return free[stream.below(free.size())];
-  }
-
   void move(Agent agent) {
-    const std::optional<Agent> other = choose_partner(agent);
+    const std::optional<Agent> other =
+        choose_partner(draw_.stream(agent, lap_), agents_,
+                       [&](Agent candidate) { return is_free(agent, candidate); });
     if (!other) return;
     partner(agent, lap_) = *other;
     shortcuts_.insert({*other, agent});
@@ -145,9 +173,13 @@ Recipe watts_strogatz_recipe(Settings& settings) {
   recipe.random = true;
   recipe.edges = [=, ring = recipe.edges](const Draw& draw) {
     const auto movers = choose_movers(draw, agents, laps, rewire);
+    std::vector<Edge> edges = ring(draw);
+    if (draw.ranks.size() == 1 && LinkMatrix::suits(agents, 2 * edges.size())) {
+      rewire_in_matrix(draw, agents, movers, edges);
+      return edges;
+    }
     std::size_t moves = 0;
     for (const auto& in_lap : movers) moves += in_lap.size();
-    std::vector<Edge> edges = ring(draw);
     Rewiring rewiring(draw, agents, laps, edges, moves);
     for (Agent lap = 0; lap < laps; ++lap) rewiring.run_lap(lap, movers[lap]);
     return edges;
