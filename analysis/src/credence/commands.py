@@ -27,6 +27,7 @@ ARGUMENTS = {
     r"--ranks[ =](\d+|N)": r"ranks=\1",
     r"--(split|partition|ranks|output)": r"`\1`",
     r"--(time|checkpoint)-(limit|every)": r"`\1_\2`",
+    r"credence --help": "help(credence.run)",
     r"--set": "`set`",
     r"-o": "`output`",
 }

@@ -197,6 +197,7 @@ def mark_events(ax: Axes, events: Sequence[Mapping[str, int]]) -> None:
                 va="top",
                 fontsize="small",
                 color=colour,
+                bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 1},
             )
 
 

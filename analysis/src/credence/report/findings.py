@@ -1,8 +1,10 @@
 """Which figures answer a study's question, and what they say."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from ..differences import compare
@@ -10,7 +12,7 @@ from ..endings import SHARES, TIMES
 from ..plot import style
 from ..plot.finals import Finals
 from ..result import Result
-from .page import Interval, rounded
+from .page import Interval, rounded, statement
 
 
 def leading_quantities(result: Result, group: str | None = None) -> list[str]:
@@ -20,11 +22,11 @@ def leading_quantities(result: Result, group: str | None = None) -> list[str]:
     """
     ways_to_stop = set(result.conditions.stop_at) - {""}
     times = [_best_time(result)] if group is None else []
-    beliefs = [] if "final" in ways_to_stop else ["error", "crowd_error", "spread"]
+    beliefs = ["error", "share_right", "spread", "crowd_error"] * ("final" not in ways_to_stop)
     if result.conditions.leads_with_verdicts:
-        usual = ["correct", "polarized", *times, *beliefs, "share_right", "clusters"]
+        usual = ["correct", "polarized", *times, *beliefs, "clusters"]
     else:
-        usual = ["clusters", "polarized", *beliefs, "share_right", "correct", *times]
+        usual = ["clusters", "polarized", *beliefs, "correct", *times]
     asked = [*result.measures, "share_best"]
     if ways_to_stop - {"final"}:
         asked = [*times, "ever_correct", "stopped", *asked]
@@ -40,46 +42,66 @@ def _best_time(result: Result) -> str:
     return min(names, key=lambda name: np.isnan(result.estimates(name)[0]).sum())
 
 
-def varies(values: Any) -> bool:
-    """By more than rounding."""
-    given = values[~np.isnan(values)]
-    return bool(len(given) and np.ptp(given) > 1e-9 * np.abs(given).max())
+def telling_quantities(result: Result, group: str | None = None) -> list[str]:
+    """The first three leading ones in which conditions differ, unless one repeats another."""
+    telling: dict[str, NDArray[Any]] = {}
+    for name in leading_quantities(result, group):
+        values = result.estimates(name, group)[0]
+        varies = np.nanmax(values) - np.nanmin(values) > 1e-9 * np.nanmax(np.abs(values))
+        repeats = (
+            np.allclose(values, other, 0.01, 0, equal_nan=True) for other in telling.values()
+        )
+        if varies and not any(repeats):
+            telling[name] = values
+    return list(telling)[:3]
 
 
-def finding(result: Result, quantity: str) -> str:
-    """Where a figure is lowest and highest, and whether chance could have made that gap."""
-    values, lows, highs = result.estimates(quantity)
-    ends = int(np.nanargmin(values)), int(np.nanargmax(values))
-    low, high = (
-        f"{rounded(Interval(values[c], lows[c], highs[c], None, quantity in SHARES))} "
-        f"({describe(result, c)})"
-        for c in ends
-    )
-    name = Finals(result, quantity, None).name
-    sentences = [f"{name[0].upper()}{name[1:]}: from {low} to {high}."]
+def finding(result: Result, quantity: str, axes: list[str]) -> str:
+    """For each axis, the widest gap that it makes by itself, and whether chance could have."""
+    values, name = result.estimates(quantity)[0], Finals(result, quantity, None).name
+    sentences = [sentence for axis in axes for sentence in _gap_along(result, quantity, axis)]
     if missing := int(np.isnan(values).sum()):
         why = ", as happens where too many reach the step limit" * (quantity in TIMES)
-        sentences.append(f"{missing:,} of the {len(values):,} conditions have no value{why}.")
-    return " ".join([*sentences, _judge_gap(result, quantity, ends, len(values) - missing)])
+        sentences.append(f"There is none for {missing:,} of {len(values):,} conditions{why}.")
+    return statement(name[0].upper() + name[1:], sentences)
 
 
-def _judge_gap(result: Result, quantity: str, ends: tuple[int, int], conditions: int) -> str:
+def _gap_along(result: Result, quantity: str, axis: str) -> Iterator[str]:
+    sweep, estimates = result.sweep, result.estimates(quantity)
+    lines = np.moveaxis(sweep.numbers, list(sweep.axes).index(axis), -1)
+    lines = lines.reshape(-1, lines.shape[-1])
+    counts = np.sum(~np.isnan(estimates[0, lines]), axis=1)
+    if counts.max() < 2:
+        return
+    lines = lines[counts > 1]
+    values = estimates[0, lines]
+    widest = np.argmax(np.nanmax(values, axis=1) - np.nanmin(values, axis=1))
+    ends = lines[widest, [np.nanargmin(values[widest]), np.nanargmax(values[widest])]].tolist()
+    if ends[0] == ends[1]:
+        yield f"It does not change with {axis}."
+        return
+    low, high = (
+        f"{rounded(Interval(value, low, high, None, quantity in SHARES))} "
+        f"({style.text_of(sweep.point(end)[axis])})"
+        for end, (value, low, high) in zip(ends, estimates[:, ends].T, strict=True)
+    )
+    point, others = sweep.point(ends[0]), [a for a in sweep.varying(sweep.numbers) if a != axis]
+    held = ", ".join(f"{other} = {style.text_of(point[other])}" for other in others)
+    where = f" where the gap is widest, with {held}" * bool(held)
+    verdict = _judge_gap(result, quantity, ends, int(np.sum(counts * (counts - 1) // 2)))
+    yield f"By {axis} it goes from {low} to {high}{where}. {verdict}"
+
+
+def _judge_gap(result: Result, quantity: str, ends: list[int], comparisons: int) -> str:
     """The two were picked for being furthest apart, so all pairs count as tested (Bonferroni)."""
-    gap = compare(result, quantity, [ends[1]], [ends[0]]).iloc[0]
+    gap = compare(result, quantity, ends[1:], ends[:1]).iloc[0]
     if np.isnan(gap.low):
-        return "There are too few replicates to tell that gap from chance."
-    tail = 0.025 / (conditions * (conditions - 1) / 2)
+        return "Too few replicates have a value to tell that from chance."
+    tail = 0.025 / comparisons
     if quantity in (*SHARES, "median_steps"):
         widening = ndtri(tail) / ndtri(0.025)
     else:
         widening = stdtrit(gap.pairs - 1, tail) / stdtrit(gap.pairs - 1, 0.025)
-    among = f" among {conditions:,} conditions" * (conditions > 2)
     if gap.low + gap.high > widening * (gap.high - gap.low):
-        return f"That gap is more than chance would give{among}."
-    return f"Chance alone could give such a gap{among}."
-
-
-def describe(result: Result, condition: int) -> str:
-    sweep = result.sweep
-    point = sweep.point(condition)
-    return ", ".join(f"{a} = {style.text_of(point[a])}" for a in sweep.varying(sweep.numbers))
+        return "That is more than chance would give."
+    return "Chance alone could give that much."

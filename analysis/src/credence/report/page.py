@@ -90,6 +90,12 @@ def paragraph(text: str, kind: str = "note") -> str:
     return f'<p class="{kind}">{escape(text)}</p>'
 
 
+def statement(subject: str, sentences: Sequence[str]) -> str:
+    """Something that the result shows, set off from the rest."""
+    lines = "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences)
+    return f'<div class="finding"><b>{escape(subject)}</b>{lines}</div>' if lines else ""
+
+
 def subheading(text: str) -> str:
     return f"<h3>{escape(text)}</h3>"
 

@@ -16,7 +16,7 @@ from ..result import Result
 from ..sweep import Sweep
 from ..trajectory import Trajectory
 from . import tables
-from .findings import finding, leading_quantities, varies
+from .findings import finding, leading_quantities, telling_quantities
 from .page import counted, figure, grid, page, paragraph, subheading
 
 TITLES = {
@@ -82,20 +82,14 @@ def _failures(result: Result) -> str:
     return paragraph(text, "warning")
 
 
-def _telling(result: Result, group: str | None = None) -> list[str]:
-    """The leading figures in which conditions differ."""
-    names = leading_quantities(result, group)
-    return [name for name in names if varies(result.estimates(name, group)[0])][:3]
-
-
 def _answer(result: Result) -> str:
     axes = _ranked_axes(result.sweep)
     if _pools_once(result, axes[0]):
         held = _held(result.sweep, *axes[:2])
         caption = f"The mean belief after one exchange. {_describe(held)}"
         return grid([figure("Pooling curves", caption, plot.pooling, result, axes[0], held)])
-    findings = [finding(result, name) for name in _telling(result)[:2]]
-    return "".join(paragraph(text, "finding") for text in findings) + grid(_outcomes(result))
+    findings = (finding(result, name, axes[:3]) for name in telling_quantities(result)[:2])
+    return "".join(findings) + grid(_outcomes(result))
 
 
 def _ranked_axes(sweep: Sweep) -> list[str]:
@@ -113,8 +107,15 @@ def _held(sweep: Sweep, *free: str) -> dict[str, Any]:
 
 
 def _outcomes(result: Result) -> Iterator[str]:
-    sweep, axes, quantities = result.sweep, _ranked_axes(result.sweep), _telling(result)
-    for quantity in quantities:
+    sweep, axes, quantities = result.sweep, _ranked_axes(result.sweep), telling_quantities(result)
+    for quantity in quantities[:1]:
+        yield _against(result, quantity, axes[:2])
+    if "metrics" in result.root:
+        # A share that is only ever 0 or 1 shows no trend.
+        graded = [name for name in quantities if len(np.unique(result.estimates(name)[0])) > 2]
+        for quantity in (graded or quantities or leading_quantities(result))[:1]:
+            yield _against_the_best_measure(result, quantity)
+    for quantity in quantities[1:]:
         yield _against(result, quantity, axes[:2])
     for axis in axes[2 : 2 + MOST_PANELS] if quantities else []:
         yield _against(result, quantities[0], [axis, axes[1]])
@@ -125,11 +126,6 @@ def _outcomes(result: Result) -> Iterator[str]:
         seen = sum(np.any(result.estimates(name)[0] > 0) for name in VERDICTS)
         if 1 < sweep.numbers.size <= style.MOST_ROWS and seen > 1:
             yield figure("How replicates end", "Judged at their last step.", plot.shares, result)
-    if "metrics" in result.root:
-        # A share that is only ever 0 or 1 shows no trend.
-        graded = [name for name in quantities if len(np.unique(result.estimates(name)[0])) > 2]
-        for quantity in (graded or quantities or leading_quantities(result))[:1]:
-            yield _against_the_best_measure(result, quantity)
 
 
 def _pools_once(result: Result, axis: str) -> bool:
@@ -166,7 +162,7 @@ def _against_the_best_measure(result: Result, quantity: str) -> str:
     )
     tail = 0.025 / len(ranking)  # since the best of them all was picked
     if strength.iloc[0] * np.sqrt(ranking.points.iloc[0] - 1) < -ndtri(tail):
-        caption += "So high a correlation could be a coincidence. "
+        caption += "Chance alone could give that much. "
     if rivals:
         caption += f"About as close, so that none is shown to be the cause: {', '.join(rivals)}."
     axes = [*axes_beside_networks(result), *reversed(_ranked_axes(sweep))]
@@ -214,7 +210,14 @@ def _groups(result: Result) -> str:
     if not names or result.conditions.ends_unevenly.all() or result.steps == 1:
         return ""
     curves = [
-        figure("Groups", _series_notes(result, sweep.point(c)), plot.groups, result, name, c)
+        figure(
+            f"Groups: {style.name_of(name)}",
+            _series_notes(result, sweep.point(c)),
+            plot.groups,
+            result,
+            name,
+            c,
+        )
         for name in [*series[-1:], *result.measures[:1]] * bool(series)
         for c in _examples(sweep)
     ]
@@ -223,7 +226,9 @@ def _groups(result: Result) -> str:
         is_view = result.root["groups"][name].attrs.get("view")
         parts.append(subheading(name + " (a view, which may overlap other groups)" * bool(is_view)))
         parts.append(tables.summary_table(result, name))
-        parts.append(grid(_against(result, q, axes[:2], name) for q in _telling(result, name)[:2]))
+        parts.append(
+            grid(_against(result, q, axes[:2], name) for q in telling_quantities(result, name)[:2])
+        )
     if len(names) > MOST_GROUPS:
         parts.append(paragraph(f"The first {MOST_GROUPS} of {len(names)} groups."))
     return "".join(parts)
