@@ -16,6 +16,7 @@ dependencies:
   - cli11
   - fmt
   - pugixml
+  - libutf8proc
   - nlohmann_json
   - eigen
   - zlib

@@ -16,18 +16,21 @@ find_package(nlohmann_json REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_path(METIS_INCLUDE metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
+find_path(UTF8PROC_INCLUDE utf8proc.h REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/mpi_last.cmake)  # after HDF5, which may find MPI again
 
 # What the library's own sources, and the unit tests, are compiled against.
 add_library(credence_internals INTERFACE)
 target_include_directories(credence_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(credence_internals SYSTEM INTERFACE ${METIS_INCLUDE} ${HDF5_INCLUDE_DIRS})
+target_include_directories(credence_internals SYSTEM INTERFACE
+  ${METIS_INCLUDE} ${UTF8PROC_INCLUDE} ${HDF5_INCLUDE_DIRS})
 # The kernels keep vectors in structs and arrays, which needs a size that the compiler knows. So
 # Arm uses NEON, and none of Highway's scalable targets.
 target_compile_definitions(credence_internals INTERFACE CREDENCE_VERSION="${PROJECT_VERSION}"
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 target_link_libraries(credence_internals INTERFACE
-  ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${METIS_LIBRARY} Boost::headers ZLIB::ZLIB
+  ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${METIS_LIBRARY} ${UTF8PROC_LIBRARY} Boost::headers ZLIB::ZLIB
   fmt::fmt hwy::hwy tomlplusplus::tomlplusplus CLI11::CLI11 pugixml::pugixml
   nlohmann_json::nlohmann_json Eigen3::Eigen)
 

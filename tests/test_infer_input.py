@@ -8,6 +8,7 @@ from test_infer import infer
     "text",
     [
         "name,observed\nb,3\na,1\nb,2\nc,NA\n",
+        '# name, observed\n"b ",3\na,1\nb,2\nc,NA\n',
         "Goals\r\n\r\nObserved;Name;Note\r\n3,0;b;x\r\n1;a;\r\n;;\r\n2;b;\r\n;c;\r\n",
     ],
 )
@@ -51,6 +52,9 @@ def test_listed_hypotheses_use_the_size_of_each_row(program):
         ("name,observed,flips\na,1,\n", "2: flips must be a number"),
         ("name,observed,exposure\na,1,2\n", "1: there is a column 'exposure', but this world"),
         ('name,observed\n"NA",1\nNA,2\n', "3: 'NA' stands for a missing name"),
+        ("name;observed;flips\nA;30;100\nB;1.000;4.000\n", "3: observed must be a number without"),
+        ("name\tobserved\tflips\nB\t1\t4.000\n", "2: flips must be a number without thousands"),
+        ("name,observed\na,1\nb,2\nTotal,3\n", "4: 'Total' looks like a summary"),
         ("name,observed\n1.23457E+11,1\n", "2: '1.23457E+11' is a long id"),
     ],
 )

@@ -3,7 +3,10 @@
 import gzip
 import random
 
+import h5py
 import networkx as nx
+import numpy as np
+import pandas as pd
 import pytest
 import scipy.io
 from conftest import BINARY, Program
@@ -118,6 +121,62 @@ def test_keys_choose_the_columns_of_the_ends(program):
     keys = ["source=called", "target=2", "directed=true"]
     found = converted(program, "calls.csv", *(f"--set=network.{key}" for key in keys))
     assert sorted(found.edges) == [("b", "a"), ("c", "b")]
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize("directed", [False, True])
+def test_reads_the_matrices_of_pandas_and_numpy(program, directed, named):
+    graph = random_graph(directed)
+    matrix = nx.to_pandas_adjacency(graph, nodelist=sorted(graph, key=int))
+    if named:
+        matrix.sample(frac=1, random_state=1).to_csv(program.folder / "m.csv")
+    else:
+        np.savetxt(program.folder / "m.csv", matrix)
+    keys = ["--set=network.reverse=false", *([] if named else ["--set=network.format=matrix"])]
+    assert_same(converted(program, "m.csv", *keys), graph)
+
+
+def test_reads_the_adjacency_lists_of_networkx(program):
+    graph = nx.gnp_random_graph(40, 0.04, seed=1, directed=True)
+    nx.write_adjlist(graph, program.folder / "net.adjlist")
+    found = converted(program, "net.adjlist", "--set=network.directed=true")
+    assert nx.to_dict_of_dicts(nx.relabel_nodes(found, int)) == nx.to_dict_of_dicts(graph)
+
+
+def test_a_question_can_be_answered_by_copying(program):
+    program.write("20 101 102\n40 102 103\n60 103 101\n80 104 101\n", "contacts.dat")
+    question = program("network", "contacts.dat", status=2).stderr
+    answer = next(line for line in question.splitlines() if "--set" in line).split(" if ")[0]
+    found = program.json("network", "contacts.dat", *answer.split())
+    assert (found["agents"], found["edges"]) == (4, 4)
+
+
+def test_describes_a_record_of_contacts(program):
+    times = pd.to_datetime(["2024-03-01 09:00", "2024-03-01 17:30", "2024-03-04 10:00"], utc=True)
+    pd.DataFrame({"at": times, "from": [*"abb"], "to": [*"bac"]}).to_csv(program.folder / "c.csv")
+    command = ["network", "c.csv", "--set=network.time=at"]
+    assert "needs network.window" in program(*command, status=2).stderr
+    command.append("--set=network.window=86400")
+    assert "3 contacts in 4 steps of length 86400, 2 of them without" in program(*command).stderr
+    assert "network.time" in program(*command, "--set=network.shuffle=true", status=2).stderr
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_an_agent_table_adds_agents_without_edges(program, ranks):
+    """The list is long enough for the ranks to divide it."""
+    program.write("".join(f"{i % 50 * 2},{(i + 1) % 50 * 2}\n" for i in range(50_000)), "e.csv")
+    program.write("Id,prior\n" + "".join(f"{i},{(i + 1) / 200}\n" for i in range(100)), "n.csv")
+    settings = {"network.file": "e.csv", "agents.file": "n.csv", "world.bias": 0.5, "steps": 1}
+    file = program.write(settings | {"belief.mean": {"column": "prior"}})
+    done = program("run", file, "-o", "out.h5", ranks=ranks)
+    assert "50 agents without edges added from" in done.stderr
+    with h5py.File(program.folder / "out.h5") as result:
+        assert list(result["agents/0/mean"][0, 0]) == pytest.approx(np.arange(1, 101) / 200)
+
+
+def test_refuses_gzip_that_unpacks_beyond_the_limit(program):
+    program.write(gzip.compress(b"1 2\n" * 2_500_000) * 1000, "huge.txt.gz")
+    assert "100 times its size" in program("network", "huge.txt.gz", status=2).stderr
 
 
 def test_refuses_cut_off_gzip_and_writes_nothing(program):

@@ -17,6 +17,8 @@ namespace credence {
 namespace {
 
 constexpr std::size_t most_unpacked = 8'000'000'000;
+// Edge lists pack to a third, and XML to a thirtieth.
+constexpr std::size_t freely_unpacked = 100'000'000, most_expansion = 100;
 
 [[noreturn]] void cannot_read(const std::string& name) {
   throw InputError(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
@@ -28,6 +30,12 @@ std::string unpack(gzFile file, const std::string& name) {
   for (int got = piece; got == piece;) {
     if (bytes.size() > most_unpacked) {
       throw InputError(name + " unpacks to more than 8 GB: unpack it first with gunzip");
+    }
+    const z_off_t packed = gzoffset(file);  // negative for a pipe
+    if (packed >= 0 && bytes.size() > freely_unpacked + most_expansion * packed) {
+      throw InputError(name +
+                       " unpacks to more than 100 MB plus 100 times its size, which is the limit: "
+                       "if it is what you expect, unpack it first with gunzip");
     }
     bytes.resize(bytes.size() + piece);
     got = gzread(file, &bytes[bytes.size() - piece], piece);
@@ -66,6 +74,7 @@ InputFile::InputFile(std::string name, std::string bytes) : name_(std::move(name
 void InputFile::adopt(std::string bytes) {
   const auto owned = std::make_shared<const std::string>(std::move(bytes));
   text_ = *owned;
+  mapped_ = false;
   storage_ = owned;
 }
 
@@ -76,6 +85,14 @@ void InputFile::map(const std::filesystem::path& path, std::size_t size) {
   if (memory == MAP_FAILED) cannot_read(name_);
   storage_ = std::shared_ptr<void>(memory, [size](void* mapped) { munmap(mapped, size); });
   text_ = {static_cast<const char*>(memory), size};
+  mapped_ = true;
+}
+
+void InputFile::release_before(const char* place) const {
+  if (!mapped_) return;
+  void* start = const_cast<void*>(storage_.get());
+  const std::size_t pages = (place - static_cast<const char*>(start)) / getpagesize();
+  madvise(start, pages * getpagesize(), MADV_DONTNEED);
 }
 
 void InputFile::decode() {

@@ -23,6 +23,9 @@ class InputFile {
   std::string_view text() const { return text_; }
   const char* end() const { return text_.data() + text_.size(); }
 
+  /// Frees the memory of the text that has been read. It comes back from the file if it is needed.
+  void release_before(const char* place) const;
+
   /// From 1. Quick if places are asked for in ascending order.
   std::uint64_t line_of(const char* place) const;
   /// Throws the InputError "NAME:LINE: PROBLEM".
@@ -38,6 +41,7 @@ class InputFile {
   std::string name_;
   std::shared_ptr<const void> storage_;
   std::string_view text_;
+  bool mapped_ = false;
   mutable std::size_t counted_ = 0;
   mutable std::uint64_t line_ = 1;
 };

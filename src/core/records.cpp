@@ -68,13 +68,15 @@ void split(std::string_view& text, char separator, Record& record) {
     if (more) text.remove_prefix(1);
   }
   take_line(text);
-  record.separated = record.cells.size() > 1;
-  record.padded = separator != blanks && record.separated && record.cells.back().empty();
+  record.width = record.cells.size();
   while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
+  if (separator == blanks) record.width = record.cells.size();
 }
 
+bool is_comment_mark(char letter) { return letter == '#' || letter == '%'; }
+
 bool is_sure_comment(std::string_view line, char separator) {
-  if (take_while(line, [](char c) { return c == '#' || c == '%'; }).empty()) return false;
+  if (take_while(line, is_comment_mark).empty()) return false;
   return line.empty() || (is_space(line[0]) && (line[0] != '\t' || separator != '\t'));
 }
 
@@ -110,7 +112,7 @@ double doubt(const Sample& sample, const InputFile& file) {
   std::size_t fits = 0;
   std::size_t misses = 0;
   for (const Record& record : sample.records) {
-    if (record.separated && !record.bad_quotes &&
+    if (record.width > 1 && !record.bad_quotes &&
         (fits > 0 || sample.separator == blanks ||
          !is_parted_by_blanks(record, sample.separator, file))) {
       const bool no_blanks = std::ranges::none_of(record.cells, [](std::string_view cell) {
@@ -197,6 +199,43 @@ bool take_record(std::string_view& text, char separator, Record& record) {
   return true;
 }
 
+bool take_entry(std::string_view& dictionary, std::string_view& key, std::string_view& value) {
+  take_while(dictionary, [](char letter) { return letter != '\''; });
+  if (!take(dictionary, "'")) return false;
+  key = take_while(dictionary, [](char letter) { return letter != '\''; });
+  if (!take(dictionary, "':")) return false;
+  int depth = 0;
+  char quote = 0;
+  bool escaped = false;
+  value = trim(take_while(dictionary, [&](char letter) {
+    if (quote != 0) {
+      if (letter == quote && !escaped) quote = 0;
+      escaped = letter == '\\' && !escaped;
+      return true;
+    }
+    if (letter == '\'' || letter == '"') quote = letter;
+    if (letter == '(' || letter == '[' || letter == '{') ++depth;
+    if (letter == ')' || letter == ']' || letter == '}') --depth;
+    return depth > 0 || (depth == 0 && letter != ',');
+  }));
+  // np.float64(0.5), or '0.5'.
+  const std::size_t open = value.starts_with("np.")  ? value.find('(')
+                           : value.starts_with('\'') ? 0
+                                                     : value.size();
+  if (open < value.size() && open + 2 <= value.size())
+    value = value.substr(open + 1, value.size() - open - 2);
+  return true;
+}
+
+bool take_comment(std::string_view& text, std::string_view& comment) {
+  std::string_view rest = text;
+  take_while(rest, is_space);
+  if (take_while(rest, is_comment_mark).empty()) return false;
+  comment = take_line(rest);
+  text = rest;
+  return true;
+}
+
 Sample sample_records(const InputFile& file) {
   Sample best;
   Score least{2, 0, 0, 0};
@@ -210,11 +249,17 @@ Sample sample_records(const InputFile& file) {
   return best;
 }
 
-bool shows_decimal_comma(std::span<const Record> records, std::size_t column, char separator) {
-  return std::ranges::any_of(records, [&](const Record& record) {
-    const std::string_view cell = record.cell(column);
-    return cell.find(',') != std::string_view::npos && parse_number(cell, separator == ';');
-  });
+bool heads_numbers(const Record& row, std::span<const Record> below) {
+  for (std::size_t c = 0; c < row.cells.size(); ++c) {
+    const auto has_number = [c](const Record& other) { return is_number(other.cell(c)); };
+    const auto has_word = [&](const Record& other) {
+      return !has_number(other) && !is_missing(other.cell(c));
+    };
+    if (has_word(row) && std::ranges::any_of(below, has_number) &&
+        std::ranges::none_of(below, has_word))
+      return true;
+  }
+  return false;
 }
 
 bool have_own_first_cells(std::span<const Record> rows) {
@@ -224,7 +269,7 @@ bool have_own_first_cells(std::span<const Record> rows) {
 }
 
 bool is_one_short(const Record& header, std::span<const Record> rows) {
-  return !header.padded && header.cells.size() + 1 == usual_width(rows);
+  return header.width == header.cells.size() && header.cells.size() + 1 == usual_width(rows);
 }
 
 bool lacks_index_name(const Record& header, std::span<const Record> rows, char separator) {

@@ -16,8 +16,7 @@ inline constexpr char blanks = ' ';
 struct Record {
   const char* place = nullptr;
   std::vector<std::string_view> cells;
-  bool separated = false;                    // whether the separator occurs
-  bool padded = false;                       // whether it also ends the line
+  std::size_t width = 0;                     // with the empty cells at the end
   bool bad_quotes = false;                   // a quote is not closed, or text follows it
   std::forward_list<std::string> unescaped;  // holds the cells that are not as in the file
 
@@ -34,6 +33,12 @@ struct Record {
 /// is followed by a blank. False at the end of the text.
 bool take_record(std::string_view& text, char separator, Record& record);
 
+/// Takes the next key and value from a cell that holds a dictionary, as NetworkX's {'weight': 2}.
+bool take_entry(std::string_view& dictionary, std::string_view& key, std::string_view& value);
+
+/// Takes the next line if it starts with # or %, and gives it without these.
+bool take_comment(std::string_view& text, std::string_view& comment);
+
 /// Whether it starts with the apostrophe by which `csv_text` keeps a spreadsheet from seeing a
 /// formula. A quoted cell is read without it.
 bool is_guarded_formula(std::string_view cell);
@@ -41,14 +46,13 @@ bool is_guarded_formula(std::string_view cell);
 /// The beginning of a file, split by the separator that suits it best.
 struct Sample {
   char separator = blanks;
-
   std::vector<Record> records;
 };
 
 Sample sample_records(const InputFile& file);
 
-/// Whether a number in the column shows that 1,234 there is less than 2.
-bool shows_decimal_comma(std::span<const Record> records, std::size_t column, char separator);
+/// Whether the row has a word in a column where those below have numbers, as only a header does.
+bool heads_numbers(const Record& row, std::span<const Record> below);
 
 /// Whether no two rows have the same first cell.
 bool have_own_first_cells(std::span<const Record> rows);

@@ -40,6 +40,9 @@ std::string_view trim(std::string_view text);
 /// Whether the text is one of `words`, in any letter case.
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words);
 
+/// Whether the cell is empty, or is how R, pandas or a spreadsheet writes a missing value.
+bool is_missing(std::string_view cell);
+
 /// Decimal digits, perhaps after a minus.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
@@ -47,13 +50,38 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 /// read only with `decimal_comma`; "1.234" only without.
 std::optional<double> parse_number(std::string_view text, bool decimal_comma = false);
 
+/// Whether it is a number, whichever of the point and the comma is decimal.
+bool is_number(std::string_view text);
+/// Whether it is like 12,345 or 12.345, whose mark may be decimal or may group thousands.
+bool may_group_thousands(std::string_view text);
+
+/// What the numbers of one column show about its decimal mark, in whatever order they come.
+struct DecimalMarks {
+  bool point = false;  // some number is like 0.5
+  bool comma = false;
+  std::string_view doubtful_point;  // the first like 1.234
+  std::string_view doubtful_comma;
+
+  void see(std::string_view cell);
+  /// The `decimal_comma` of `parse_number`. Semicolons between cells make commas likely.
+  bool has_decimal_comma(bool commas_likely) const { return comma || (commas_likely && !point); }
+};
+
+/// The seconds since 1970 of an ISO 8601 date, such as 2024-02-29 or 2024-02-29T13:05:00+01:00.
+/// Without a zone it is in UTC.
+std::optional<double> parse_date(std::string_view text);
+
 /// Valid UTF-8 without a zero byte.
 bool is_utf8(std::string_view text);
 void append_utf8(std::string& text, char32_t letter);
 /// The first letter of a text that is not empty; 0 if it is not UTF-8.
 char32_t take_letter(std::string_view& text);
 
-/// Without capitals, spaces or a final stop. All accented Latin letters are one, however encoded.
+/// Trimmed, and with its accents composed, so that texts which look the same are equal.
+std::string canonical(std::string_view text);
+/// The same without capitals, in any alphabet.
+std::string caseless(std::string_view text);
+/// Without capitals, accents, spaces or a final stop.
 std::string plain_spelling(std::string_view name);
 
 /// A user's text for a message: in quotes, on one line, and cut short if it is long.

@@ -25,28 +25,33 @@ struct Table {
   std::uint64_t header_line = 0;
   std::vector<std::string> header;  // the index column of R or pandas has an empty name
   std::vector<Row> rows;            // none is empty, or wider than the header
-  bool decimal_comma = false;       // for `parse_number`
+  std::vector<bool> decimal_comma;  // by column, for `parse_number`
 
   /// The column with this name, in any letter case.
   std::optional<std::size_t> find(std::string_view name) const;
   /// The same, but an InputError lists the columns if there is none.
   std::size_t column(std::string_view name) const;
   /// An InputError names the file, line and column unless the cell holds a finite number.
-  double number(const Row& row, std::size_t column) const;
-  /// The same unless the cell holds a name.
+  double number(const Row& row, std::size_t column, bool whole) const;
+  /// The same unless the cell holds a name, which is given in its `canonical` form.
   std::string name(const Row& row, std::size_t column) const;
   /// Throws the InputError "FILE:LINE: PROBLEM".
   [[noreturn]] void fail(std::uint64_t line, const std::string& problem) const;
 };
 
 /// The header is the first row that has one of the `expected` names, or else the first that is as
-/// wide as most. Rows above it are a title.
+/// wide as most. Rows above it are a title. It may also be the last comment above the rows.
 Table read_table(const InputFile& file, std::initializer_list<std::string_view> expected = {});
 Table read_table(const std::filesystem::path& file,
                  std::initializer_list<std::string_view> expected = {});
 
-/// Whether the cell is empty, or is how R, pandas or a spreadsheet writes a missing value.
-bool is_missing(std::string_view cell);
+/// The number in a cell of a table. Among `whole` numbers, neither 4.000 nor 4,000 is taken for 4.
+std::optional<double> cell_number(std::string_view cell, bool decimal_comma, bool whole);
+/// The end of a message on a cell that is not the number wanted: "not 'x'", and any advice.
+std::string not_this_number(std::string_view cell, bool decimal_comma, bool whole);
+
+/// Whether a spreadsheet would so name a row that sums up the others.
+bool is_total(std::string_view name);
 
 /// What is wrong with a cell without quotes where a name should be, if a program has put NA or
 /// 1.23457E+11 in the name's place.

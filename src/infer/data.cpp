@@ -105,7 +105,7 @@ std::optional<double> size_of(const Table& table, const Table::Row& row,
                               const Experiment& experiment) {
   const auto column = table.find(experiment.size_name());
   if (!column) return std::nullopt;
-  const double size = table.number(row, *column);
+  const double size = table.number(row, *column, experiment.size_range().whole);
   if (experiment.size_range().contains(size)) return size;
   table.fail(row.line, fmt::format("{} must be {}, not {}", experiment.size_name(),
                                    experiment.size_range().describe(), size));
@@ -117,13 +117,20 @@ void read_file(const Setting& setting, Collector& collector, Problem& problem) {
   check_other_columns(table, problem);
   std::vector<std::uint64_t> blank_lines;
   for (const Table::Row& row : table.rows) {
-    const std::size_t index = collector.index_of(table.name(row, names));
+    const std::string name = table.name(row, names);
+    if (is_total(name)) {
+      table.fail(row.line, excerpt(name) +
+                               " looks like a summary of the other rows: remove the row, or give "
+                               "it another name if it is a data set of its own");
+    }
+    const std::size_t index = collector.index_of(name);
     if (is_missing(row.cell(values))) {
       blank_lines.push_back(row.line);
       continue;
     }
+    const double observed = table.number(row, values, problem.experiment.counts());
     const auto size = size_of(table, row, problem.experiment);
-    if (const auto fault = collector.add(index, table.number(row, values), size))
+    if (const auto fault = collector.add(index, observed, size))
       table.fail(row.line, "observed " + *fault);
   }
   if (blank_lines.empty()) return;

@@ -21,7 +21,8 @@ struct AgentColumn {
 
   /// The agent's value. An InputError names the file, line and agent unless it is in `range`.
   double number(Agent agent, const Range& range, const Names& names) const;
-  /// Whether the agent's value is the text, number or truth value that `wanted` holds.
+  /// Whether the agent's value is the text, number or truth value that `wanted` holds. Letter case
+  /// makes no difference.
   bool equals(Agent agent, const Setting& wanted) const;
 };
 
@@ -31,5 +32,8 @@ using AgentTable = std::vector<AgentColumn>;
 /// network in parts it reads the held agents, and may fail on only some ranks.
 AgentTable read_agent_table(const std::filesystem::path& file, const Names& names);
 AgentTable read_agent_table(const InputFile& file, const Names& names);
+
+/// The names that a table has beyond those of a whole network. It must then have all of those too.
+std::vector<std::string> agents_added_by(const InputFile& file, const Names& names);
 
 }  // namespace credence

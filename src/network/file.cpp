@@ -8,7 +8,7 @@
 
 #include "core/scan.hpp"
 #include "core/text.hpp"
-#include "network/formats/listing.hpp"
+#include "network/assemble.hpp"
 
 namespace credence {
 namespace {
@@ -20,19 +20,22 @@ struct Format {
   std::string_view name;
   std::vector<std::string_view> extensions;
   Listing (*read)(const InputFile&, const FileOptions&);  // null for edge lists
-  bool has_attributes = false;
+  std::vector<std::string_view> keys;  // those of [network] that only some formats have
 };
 
-const std::array<Format, 9> formats{{
-    {"edgelist", {}, nullptr},
-    {"graphml", {".graphml", ".graphmlz"}, read_graphml, true},
-    {"gexf", {".gexf"}, read_gexf, true},
-    {"gml", {".gml"}, read_gml, true},
-    {"pajek", {".net", ".paj", ".pajek"}, read_pajek, true},
+const std::array<Format, 12> formats{{
+    {"edgelist", {}, nullptr, {"header", "source", "target", "relation", "time"}},
+    {"matrix", {}, read_matrix, {"header"}},
+    {"adjacency", {".adjlist"}, read_adjacency, {"header", "source", "relation"}},
+    {"graphml", {".graphml", ".graphmlz"}, read_graphml, {"names", "index", "time"}},
+    {"gexf", {".gexf"}, read_gexf, {"names", "time"}},
+    {"gml", {".gml"}, read_gml, {"names", "time"}},
+    {"pajek", {".net", ".paj", ".pajek"}, read_pajek, {"names", "relation", "time"}},
+    {"ucinet", {".dl"}, read_ucinet, {"names", "relation"}},
     {"matrix-market", {".mtx", ".mm"}, read_matrix_market},
     {"metis", {".graph", ".metis"}, read_metis},
-    {"dot", {".dot", ".gv"}, read_dot, true},
-    {"graph6", {".g6", ".graph6", ".s6", ".sparse6", ".d6"}, read_graph6},
+    {"dot", {".dot", ".gv"}, read_dot, {"names", "time"}},
+    {"graph6", {".g6", ".graph6", ".s6", ".sparse6", ".d6"}, read_graph6, {"index"}},
 }};
 
 bool has_extension(const Format& format, std::string_view extension) {
@@ -59,6 +62,12 @@ std::string format_named(const Setting& setting) {
   return setting.choice(names);
 }
 
+bool starts_like_ucinet(std::string_view start) {
+  return take(start, "dl") &&
+         !take_while(start, [](char c) { return is_space(c) || c == ','; }).empty() &&
+         (start.starts_with('n') || start.starts_with("format")) && start.find('=') < 8;
+}
+
 // The format that the beginning of a file gives away, if any.
 std::string_view apparent_format(std::string_view text) {
   const std::string start = lower(trim(text.substr(0, 2048)));
@@ -72,6 +81,7 @@ std::string_view apparent_format(std::string_view text) {
   while (rest.starts_with('%') || rest.starts_with("//")) take_line(rest);
   std::string_view line = take_line(rest);
   const std::string_view word = take_word(line);
+  if (starts_like_ucinet(start)) return "ucinet";
   if (word == "*vertices" || word == "*network") return "pajek";
   if (is_one_of(word, {"graph", "digraph", "strict"}) && trim(line).ends_with('{')) return "dot";
   if ((word == "graph" || word == "creator") && has("[") && has("node")) return "gml";
@@ -106,21 +116,35 @@ std::string column_named(const Setting& setting) {
   return setting.is_number() ? std::to_string(setting.count(1, 1'000'000)) : setting.text();
 }
 
-void read_edge_list_keys(Settings& settings, FileOptions& options) {
-  options.header = optional_flag(settings, "network.header");
-  const Setting* source = settings.find("network.source");
-  const Setting* target = settings.find("network.target");
-  if (source == nullptr && target == nullptr) return;
-  if (source == nullptr) target->fail("needs network.source as well");
-  if (target == nullptr) source->fail("needs network.target as well");
-  options.source_column = column_named(*source);
-  options.target_column = column_named(*target);
+void read_format_keys(Settings& settings, const Format& format, FileOptions& options) {
+  const auto find = [&](const std::string& name) {
+    return std::ranges::count(format.keys, name) > 0 ? settings.find("network." + name) : nullptr;
+  };
+  if (const Setting* header = find("header")) options.header = header->flag();
+  if (const Setting* index = find("index")) options.index = index->count(0, most_agents);
+  if (const Setting* names = find("names")) options.name_attribute = names->text();
+  if (const Setting* relation = find("relation")) options.relation = column_named(*relation);
+  if (const Setting* time = find("time")) {
+    options.time_column = column_named(*time);
+    if (settings.peek("network.window") == nullptr)
+      time->fail(
+          "needs network.window, the length of a step in the times' units (seconds for dates)");
+    options.window = settings.get("network.window").number(Range::positive());
+    options.repeat = settings.get("network.repeat", false).flag();
+  }
+  const Setting* source = find("source");
+  const Setting* target = find("target");
+  if (target != nullptr && source == nullptr) target->fail("needs network.source as well");
+  if (source != nullptr && target == nullptr && format.read == nullptr)
+    source->fail("needs network.target as well");
+  if (source != nullptr) options.source_column = column_named(*source);
+  if (target != nullptr) options.target_column = column_named(*target);
 }
 
 // Many of their lines would pass for edges.
 void refuse_unread_format(const InputFile& file) {
-  if (!is_one_of(file.extension(), {".adjlist", ".multiline_adjlist", ".tgf", ".sif", ".lgl", ".dl",
-                                    ".vna", ".gdf", ".gw", ".leda", ".dimacs", ".col", ".gr"}))
+  if (!is_one_of(file.extension(), {".multiline_adjlist", ".tgf", ".sif", ".lgl", ".vna", ".gdf",
+                                    ".gw", ".leda", ".dimacs", ".col", ".gr"}))
     return;
   throw InputError(
       fmt::format("{}: {} files cannot be read: save the network as GraphML or with one "
@@ -153,15 +177,8 @@ FileOptions file_options(Settings& settings, bool keep_loops) {
       options.weight_column = column_named(*weight);
     }
   }
-  const Format& format = chosen_format(options);
-  if (format.read == nullptr) read_edge_list_keys(settings, options);
-  if (format.read == read_graph6 || format.read == read_graphml) {
-    if (const Setting* index = settings.find("network.index"))
-      options.index = index->count(0, most_agents);
-  }
-  if (const Setting* names = format.has_attributes ? settings.find("network.names") : nullptr) {
-    options.name_attribute = names->text();
-  }
+  read_format_keys(settings, chosen_format(options), options);
+  if (const Setting* table = settings.find("agents.file")) options.agent_table = table->file();
   return options;
 }
 
@@ -170,11 +187,16 @@ NetworkFile read_network(InputFile file, const FileOptions& options, const Ranks
   const Format& format = chosen_format(options);
   refuse_mislabelled(file, format);
   if (options.format.empty()) refuse_unread_format(file);
-  const bool divide =
-      !options.largest_component && (in_parts || file.text().size() >= least_bytes_to_divide);
-  Listing listing = format.read != nullptr
-                        ? format.read(file, options)
-                        : read_edge_list(file, options, divide ? ranks : Ranks());
+  in_parts = in_parts && options.agent_table.empty();
+  const bool divide = !options.largest_component && options.time_column.empty() &&
+                      (in_parts || file.text().size() >= least_bytes_to_divide);
+  const bool unspecified = format.read == nullptr && options.format.empty() &&
+                           options.source_column.empty() && options.time_column.empty();
+  const auto read = unspecified && is_named_matrix(file, options) ? read_matrix : format.read;
+  Listing listing = read != nullptr ? read(file, options)
+                                    : read_edge_list(file, options, divide ? ranks : Ranks());
+  if (!options.time_column.empty() && listing.edges.empty())
+    file.fail(file.end(), "the record has no contacts");
   if (listing.agents == 0) file.fail(file.end(), "the file ends without any agents or edges");
   file = InputFile("", "");  // the text is often larger than the network
   return assemble(std::move(listing), options, in_parts);

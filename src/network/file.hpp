@@ -4,6 +4,7 @@
 #include <credence/settings.hpp>
 
 #include "network/agent_table.hpp"
+#include "network/contacts.hpp"
 #include "network/names.hpp"
 #include "network/network.hpp"
 
@@ -21,8 +22,13 @@ struct FileOptions {
   std::int64_t index = 0;
   bool largest_component = false;
   bool keep_loops = false;     // social.self_weight is "network"
-  std::optional<bool> header;  // whether an edge list has one; guessed if not stated
+  std::optional<bool> header;  // whether a table has one
   std::string name_attribute;  // the node attribute that names the agents; empty: the format's own
+  std::string relation;        // a name, a number or "all"; empty unless stated
+  std::string time_column;     // as `weight_column`; empty unless the file is a record of contacts
+  double window = 1;           // the length of a step of that record
+  bool repeat = false;
+  std::filesystem::path agent_table;  // agents.file, which may add agents
 
   bool operator==(const FileOptions&) const = default;
 };
@@ -37,6 +43,7 @@ struct NetworkFile {
   AgentTable attributes;
   /// One line on what was read, assumed, merged and left unused.
   std::string note;
+  std::shared_ptr<const ContactRecord> contacts;  // null without network.time
 };
 
 /// Collective. Every rank gets the whole network. With `in_parts`, a file that allows it leaves

@@ -1,5 +1,8 @@
 #include "network/shuffle.hpp"
 
+#include <algorithm>
+#include <optional>
+
 #include "network/edge_set.hpp"
 
 namespace credence {
@@ -8,6 +11,9 @@ namespace {
 constexpr std::uint64_t swaps_per_edge = 10;
 // Some networks, such as a star, allow few swaps or none.
 constexpr int most_tries_per_edge = 100;
+// Stopping by the count of swaps favours the networks that allow many. Only in one this small does
+// that show, so it takes all its tries.
+constexpr std::size_t small_network = 256;
 
 EdgeList edges_of(const Network& network) {
   EdgeList list{network.agents(), network.directed()};
@@ -61,16 +67,58 @@ std::uint64_t sweep(std::span<Edge> edges, bool directed, EdgeSet& present, Long
   return swaps;
 }
 
-// Stopping between sweeps, and not at the very swap that fills the count, avoids favouring the
-// networks that allow many swaps.
+// Swaps alone cannot turn some directed triangles round, and the three agents of such a triangle
+// have equally many sources. So each edge between two such agents tries one edge into its
+// source, half of the time, which makes a turn as likely as its undoing.
+class Triangles {
+ public:
+  /// The edges are in the order of their targets, which swaps and turns leave in place.
+  Triangles(std::span<Edge> edges, Agent agents) : edges_(edges), starts_(agents + 1) {
+    for (const Edge edge : edges) ++starts_[edge.target + 1];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  }
+
+  void turn_some(EdgeSet& present, LongStream& stream) {
+    for (Edge& xy : edges_) {
+      const auto [x, y] = xy;
+      const std::size_t degree = into(y).size();
+      if (into(x).size() != degree) continue;
+      const std::uint64_t pick = stream.below(2 * degree);
+      if (pick >= degree) continue;
+      Edge& zx = into(x)[pick];
+      const Agent z = zx.source;
+      if (z == y || into(z).size() != degree || !present.contains({y, z})) continue;
+      if (present.contains({y, x}) || present.contains({z, y}) || present.contains({x, z}))
+        continue;
+      Edge& yz = *std::ranges::find(into(z), y, &Edge::source);
+      for (const auto& [edge, source] : {std::pair(&xy, z), {&yz, x}, {&zx, y}}) {
+        present.erase(*edge);
+        edge->source = source;
+        present.insert(*edge);
+      }
+    }
+  }
+
+ private:
+  std::span<Edge> into(Agent agent) const {
+    return edges_.subspan(starts_[agent], starts_[agent + 1] - starts_[agent]);
+  }
+
+  std::span<Edge> edges_;
+  std::vector<std::uint64_t> starts_;
+};
+
 void swap_edges(EdgeList& list, LongStream& stream) {
-  const std::span<Edge> edges = list.edges;
-  EdgeSet present(list.agents, edges.size(), list.directed);
-  for (const Edge edge : edges) present.insert(edge);
+  const std::size_t count = list.edges.size();
+  EdgeSet present(list.agents, count, list.directed);
+  for (const Edge edge : list.edges) present.insert(edge);
+  std::optional<Triangles> triangles;
+  if (list.directed) triangles.emplace(list.edges, list.agents);
   std::uint64_t swaps = 0;
-  for (int tries = 0; tries < most_tries_per_edge && swaps < swaps_per_edge * edges.size();
-       ++tries) {
-    swaps += sweep(edges, list.directed, present, stream);
+  for (int tries = 0; tries < most_tries_per_edge; ++tries) {
+    if (count > small_network && swaps >= swaps_per_edge * count) break;
+    swaps += sweep(list.edges, list.directed, present, stream);
+    if (triangles) triangles->turn_some(present, stream);
   }
 }
 

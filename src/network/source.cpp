@@ -207,6 +207,8 @@ class FromFile final : public Source {
   FromFile(Settings& settings, std::uint64_t seed, bool keep_loops, NetworkContext& context)
       : Source(settings, seed, context),
         file_(load(file_options(settings, keep_loops), shuffle_ || connected_, context)) {
+    if (shuffle_ && file_->contents.contacts)
+      settings.get("network.shuffle").fail("cannot be given together with network.time");
     identify(fmt::format("file {}", file_->number));
     if (!connected_ || shuffle_ || memo_->connectable.contains(identity())) return;
     if (const Agent components = count_components(network()); components > 1) {
@@ -224,6 +226,7 @@ class FromFile final : public Source {
   bool weighted() const override { return network().weighted(); }
   const Names& names() const override { return file_->contents.names; }
   const AgentTable& attributes() const override { return file_->contents.attributes; }
+  const ContactRecord* contacts() const override { return file_->contents.contacts.get(); }
 
   bool has_whole() const override { return !file_->in_parts; }
   bool has_parts() const override { return file_->in_parts; }

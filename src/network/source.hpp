@@ -55,6 +55,8 @@ class NetworkSource {
   virtual bool redraws() const = 0;
   virtual const Names& names() const = 0;
   virtual const AgentTable& attributes() const = 0;
+  /// The links of each step; null without network.time. `whole` has all that are ever there.
+  virtual const ContactRecord* contacts() const { return nullptr; }
 
   /// Sources of one context with the same identity have the same agents, and the same network in
   /// each replicate. It is the same on every rank.

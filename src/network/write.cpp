@@ -11,7 +11,7 @@
 #include "core/output_path.hpp"
 #include "core/scan.hpp"
 #include "network/file.hpp"
-#include "network/formats/writers.hpp"
+#include "network/writers.hpp"
 
 namespace credence {
 namespace {

@@ -126,7 +126,7 @@ class DesignAxis final : public Axis {
     std::vector<std::optional<Setting::Value>> values;
     values.reserve(size());
     for (const Table::Row& row : table.rows) {
-      values.push_back(value_of_cell(row.cell(column), table.decimal_comma));
+      values.push_back(value_of_cell(row.cell(column), table.decimal_comma[column]));
     }
     if (std::ranges::none_of(values, [](const auto& value) { return value.has_value(); })) {
       if (key.empty()) return;

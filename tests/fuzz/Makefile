@@ -1,7 +1,7 @@
 # Fuzzes the file readers and the formulas under AddressSanitizer and UndefinedBehaviorSanitizer.
 # Needs clang.
 #
-#   make -C tests/fuzz -j10 SECONDS=600     every reader
+#   make -C tests/fuzz SECONDS=600          every reader
 #   make -C tests/fuzz gml                  one of them
 #   make -C tests/fuzz formulas             the language of formulas
 #
@@ -13,8 +13,9 @@ OUT := $(ROOT)/build/fuzz
 READERS := $(notdir $(wildcard seeds/*))
 
 SOURCES := tests/fuzz/readers.cpp src/parallel/ranks.cpp src/settings/setting.cpp src/settings/settings.cpp \
-  $(patsubst %,src/core/%.cpp,input_file records scan table text) \
-  $(patsubst %,src/network/%.cpp,agent_table build file names network) \
+  $(patsubst %,src/core/%.cpp,input_file overlap records scan table text) \
+  $(patsubst %,src/network/%.cpp,agent_table assemble build contacts file names network \
+    numbering population writers) \
   $(patsubst $(ROOT)/%,%,$(wildcard $(ROOT)/src/network/formats/*.cpp)) src/settings/toml.cpp
 OBJECTS := $(SOURCES:%.cpp=$(OUT)/%.o)
 
@@ -30,7 +31,7 @@ $(READERS): $(OUT)/readers
 	  -print_final_stats=1 -artifact_prefix=$(OUT)/$@- $(OUT)/found/$@ seeds/$@ 2> $(OUT)/$@.log
 
 $(OUT)/readers: $(OBJECTS)
-	$(CXX) $(FLAGS) $^ -o $@ $(shell pkg-config --libs fmt pugixml zlib ompi-c tomlplusplus)
+	$(CXX) $(FLAGS) $^ -o $@ $(shell pkg-config --libs fmt libutf8proc pugixml zlib ompi-c tomlplusplus)
 
 FORMULA_OBJECTS := $(patsubst $(ROOT)/%.cpp,$(OUT)/%.o,$(wildcard $(ROOT)/src/formula/*.cpp)) \
   $(patsubst %,$(OUT)/%.o,tests/fuzz/formulas src/core/text src/core/instruction_set)

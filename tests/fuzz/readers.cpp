@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "network/file.hpp"
-#include "network/formats/writers.hpp"
+#include "network/writers.hpp"
 
 namespace credence {
 namespace {
@@ -28,6 +28,16 @@ void check_rows(const NetworkFile& file) {
   }
   for (const AgentColumn& column : file.attributes)
     require(column.cells.size() == network.agents());
+}
+
+// Every link of a step is an edge of the whole network.
+void check_contacts(const ContactRecord& record, const Network& network) {
+  for (std::uint64_t step = 1; step <= std::min<std::uint64_t>(record.steps(), 100); ++step) {
+    const auto [arcs, weights] = record.at(step);
+    require(weights.size() == (record.weighted() ? arcs.size() : 0));
+    for (const auto [source, target] : arcs)
+      require(source == target || std::ranges::binary_search(network.sources(target), source));
+  }
 }
 
 void check_round_trip(const NetworkFile& file, const char* name,
@@ -67,6 +77,16 @@ FileOptions choose_options(const std::string& format, const std::string& text) {
   if (bits / 32 == 5) options.name_attribute = "label";
   if (bits / 32 == 6) options.reverse = true;
   if (bits / 32 == 7) options.index = 1;
+  // The byte before it chooses further keys, unless it is ASCII.
+  const unsigned more = text.size() < 2 ? 0 : std::uint8_t(text[text.size() - 2]);
+  if (format == "edgelist") options.format.clear();  // which lets a matrix show itself
+  if (more < 128) return options;
+  if ((more & 1) != 0) options.relation = (more & 2) != 0 ? "all" : "1";
+  if ((more & 4) != 0) options.time_column = (more & 8) != 0 ? "t" : (more & 16) != 0 ? "1" : "3";
+  if ((more & 32) != 0) {
+    options.source_column = "2";
+    options.target_column = (more & 64) != 0 ? "1" : "3";
+  }
   return options;
 }
 
@@ -80,6 +100,7 @@ void fuzz_network(const std::string& format, const std::string& text) {
   }
   if (file->network.agents() > 1000) return;
   check_rows(*file);
+  if (file->contacts) check_contacts(*file->contacts, file->network);
   check_round_trip(*file, "out.txt", write_edge_list);
   check_round_trip(*file, "out.csv", write_csv);
   check_round_trip(*file, "out.tsv", write_tsv);
@@ -90,7 +111,9 @@ void fuzz_network(const std::string& format, const std::string& text) {
 void fuzz_table(const std::string& text) {
   for (const Names& names : {Names(3), Names(std::vector<std::string>{"a", "b", "c d"})}) {
     try {
+      if (!agents_added_by(InputFile("in.csv", text), names).empty()) continue;
       for (const AgentColumn& column : read_agent_table(InputFile("in.csv", text), names)) {
+        column.equals(1, Setting{.value = "x"});
         column.number(0, Range::any(), names);
       }
     } catch (const InputError&) {

@@ -4,12 +4,7 @@
 namespace credence::file_tests {
 namespace {
 
-// Twelve lines, made from the row's number and the ends of the edges 5-20, 5-21, ...
-std::string star_rows(fmt::format_string<int, int, int> pattern) {
-  std::string text;
-  for (int row = 0; row < 12; ++row) text += fmt::format(pattern, 3 * row, 5, 20 + row);
-  return text;
-}
+const FileOptions arrows{.directed = true};
 
 TEST(EdgeColumns, PassOverRowNumbers) {
   for (const char* text : {
@@ -18,50 +13,62 @@ TEST(EdgeColumns, PassOverRowNumbers) {
            "V1 V2\n1 a b\n2 b c\n",
            "from to\n4 a b\n9 b c\n",
            "from,to\n0,a,b\n1,b,c\n",
-           "from\tto\nr1\ta\tb\nr2\tb\tc\n",
-           "0,1\n0,a,b\n1,b,c\n",
            "0,a,b\n1,b,c\n",
            "\"1\" \"a\" \"b\"\n\"2\" \"b\" \"c\"\n",
-           "id,who,whom\ne1,a,b\ne2,b,c\n",
            "key,who,whom\n17,a,b\n4,b,c\n",
            ",Unnamed: 0,who,whom\n0,0,a,b\n1,1,b,c\n",
-           "0,1\na,b\nb,c\n",
-           "0,1,2\na,b,7\nb,c,8\n",
+           ",0,1\n0,a,b\n1,b,c\n",
        }) {
     expect_read({{"a.txt", text, "a-b b-c"}});
   }
-  for (const char* text : {
-           "\"V1\" \"V2\"\n\"1\" 5 6\n\"2\" 6 7\n",
-           "\"1\" 5 6\n\"2\" 6 7\n",
-           "V1 V2\n1 5 6\n2 6 7\n",
-           "from,to\n8,5,6\n2,6,7\n",
-           "edge_id,a,b\n1,5,6\n2,6,7\n",
-           "\"\",\"X\",\"a\",\"b\"\n\"1\",1,5,6\n\"2\",2,6,7\n",
-       }) {
-    expect_read({{"a.txt", text, "5-6 6-7"}});
-  }
   expect_read({
+      {"a", "\"V1\" \"V2\"\n\"1\" 5 6\n\"2\" 6 7\n", "5-6 6-7"},
+      {"a", "edge_id,a,b\n1,5,6\n2,6,7\n", "5-6 6-7"},
       {"a", "from,to,weight\n3,a,b,2\n8,b,c,4\n", "a-b:2 b-c:4"},
-      {"a", "from to weight\n3 5 6 0.5\n8 6 7 2\n", "5-6:0.5 6-7:2"},
-      {"a", "from,to\n" + star_rows("{},{},{}\n"), show(read("a", star_rows("{1} {2}\n")))},
   });
 }
 
-TEST(EdgeColumns, KeepAFirstColumnOfSources) {
+TEST(EdgeColumns, AreThoseThatNothingElseExplains) {
   expect_read({
-      {"a", "source target\n1 2 0.5\n2 3 0.7\n", "1-2 2-3"},
-      {"a", "source target\n1 2 50\n2 3 70\n", "1-2 2-3"},
+      {"a", "1 2 0.5\n1 3 0.7\n", "1-2 1-3"},
       {"a", "from,to,\n1,5,6\n2,6,7\n", "1-5 2-6"},
-      {"a", "\"from\",\"to\"\n\"a\",\"b\",1\n\"b\",\"c\",2\n", "a-b b-c"},
-      {"a", "who whom\na b 1\na c 2\n", "a-b a-c", {.header = true}},
+      {"a", "a,b,,\nb,c,,\n", "a-b b-c"},
       {"a", "My network\n1 2 5\n2 3 6\n", "1-2 2-3"},
-      {"a", "id,boss,team\na,b,x\nb,c,x\n", "a-b b-c"},
-      {"a", "id,friend,year\n1,2,1999\n1,3,2001\n", "1-2 1-3"},
+      {"a", "id,boss,team\na,b,x\nb,c,x\n", "a-b b-c", {.header = true}},
+      {"a", "id,boss,year\n1,5,2001\n2,5,2003\n3,1,2004\n", "1-3 1-5 2-5"},
+      {"a", "t,i,j\n20,101,102\n40,101,102\n40,103,104\n", "101-102 103-104"},
+      {"a", "# t i j\n1 1 2\n2 3 1\n", "1-2 1-3"},
       {"a", "a b friend\nb c foe\n", "a-b b-c"},
+      {"a", "1 2 3\n2 3 4\n", "1-2:3 2-3:4", {.weight_column = "3"}},
       {"a.csv", "0,1\n1,2\n", "0-1 1-2"},
       {"a.csv", "0,1\n0,1\n1,2\n", "0-1 1-2", {.header = true}},
   });
-  EXPECT_THAT(read("a.csv", "0,1\n5,6\n").note, HasSubstr("network.header = true"));
+}
+
+TEST(EdgeColumns, LetFollowersListen) {
+  for (const char* header : {"follower,followee", "Citing_ID,Cited_ID", "user,follows"}) {
+    const std::string text = header + std::string("\n1,9\n2,9\n");
+    expect_read({
+        {"a", text, "9>1 9>2", arrows},
+        {"a", text, "9>1 9>2", {.reverse = true}},
+        {"a", text, "1>9 2>9", {.directed = true, .reverse = false}},
+        {"a", text, "1>9 2>9", {.directed = true, .source_column = "1", .target_column = "2"}},
+    });
+  }
+  expect_read({
+      {"a", "followee,follower\nstar,ann\n", "star>ann", arrows},
+      {"a", "user,follower\n9,1\n", "9>1", arrows},
+  });
+}
+
+TEST(EdgeColumns, PickARelation) {
+  const std::string text = "from,to,relation\na,b,likes\nb,c,Hates\na,c,likes\n";
+  expect_refused({{"a", text, "--set network.relation='likes'"}});
+  expect_read({
+      {"a", text, "b-c a", {.relation = "hates"}},
+      {"a", text, "a-b a-c b-c", {.relation = "all"}},
+      {"a", "from,to,type\n1,2,x\n2,3,y\n", "1-2 3", {.relation = "x"}},
+  });
 }
 
 TEST(EdgeColumns, FollowTheKeys) {
@@ -71,6 +78,10 @@ TEST(EdgeColumns, FollowTheKeys) {
       {"a", "Mon,a,b\nMon,b,c\n", "a-b b-c", last_two},
       {"a", "from to\n1 5 6\n2 7 8\n", "5-6 7-8", last_two},
       {"a", "from to\n1 5 6\n2 7 8\n", "1-5 2-7", {.source_column = "1", .target_column = "2"}},
+      {"a.edges",
+       "1\t2\tshare\t#x\t#y\n2\t3\tshare\t#x\n3\t1\tshare\t#y\n",
+       "1-2 1-3 2-3",
+       {.source_column = "1", .target_column = "2"}},
       {"a", "day,who,whom\nMon,a,b\n", "b>a", named},
       {"a", "# day who whom\nMon a b\n", "b>a", named},
       {"a.sif",
@@ -85,50 +96,58 @@ TEST(EdgeColumns, FollowTheKeys) {
   });
 }
 
-TEST(EdgeColumns, AreRefusedWhereInDoubt) {
-  for (const std::string& text : std::vector<std::string>{
+TEST(EdgeColumns, AreAskedForWhereInDoubt) {
+  for (const char* text : {
            "from to\n1 5 6\n2 7 8\n",
-           star_rows("{},{},{}\n"),
+           "source target\n1 2 0.5\n2 3 0.7\n",
            "0,0,1\n1,0,2\n2,0,3\n3,2,3\n",
            "Mon,a,b\nMon,b,c\n",
            "a\tlikes\tb\nb\tlikes\tc\n",
+           "20 101 102 A B\n40 101 102 A B\n40 103 104 C B\n60 101 103 A C\n",
+           "target,weight\nBo,1.5\nCy,2.25\n",
+           "target,calls\n1,5\n2,7\n",
+           "Bo,1.5\nCy,2.25\n",
+           "name,age\nBo,15\nCy,22\n",
+           "id,friend1,friend2\n1,2,3\n2,1,4\n3,4,1\n4,1,2\n",
+           "id,friend1,friend2\n1,2,9\n2,1,\n3,4,\n4,3,\n",
+           "1 2 3 4\n2 3\n3 4\n",
+           "# agent, number of sources, "
+           "sources\n0,2,1,2,0.5,0.5\n1,2,0,2,0.5,0.5\n2,2,0,3,0.5,0.5\n",
            "Ann Lee Bo Kim {}\nBo Kim Cy Poe {}\n",
-           "Ann Lee Bo Kim {'weight': 1, 'x': 2}\nAnn Lee Cy Poe {'weight': 2, 'x': 2}\n",
            "Ann Lee Bo Kim\nAnn Lee Cy Poe\n",
            "Agent 1 Agent 2 0.5\nAgent 2 Agent 3 1.5\n",
            "New York Boston\nNew York Chicago\nBoston Chicago\n",
            "source target\nAnn Lee Bo Kim\nBo Kim Cy Poe\n",
            "Lee, Ann,Kim, Bo,{}\n",
-       }) {
-    expect_refused({{"a.txt", text, "network.source and network.target"}});
-  }
-  expect_refused({{"a.csv", "0,1,2\n5,6,0.5\n6,7,1.0\n", "network.header = false or true"}});
-}
-
-TEST(EdgeColumns, AreNotThoseOfAMatrix) {
-  for (const char* text : {
            "0.5,0.5\n0.2,0.8\n",
-           "0,5;0,5\n0,2;0,8\n",
-           "2,1,3\n1,2,4\n3,4,2\n",
-           "0,1,2\n0,1,0\n1,0,1\n0,1,0\n",
+           "0,1,0\n1,0,1\n0,1,0\n",
            "a,b,c\n0,3,0\n2,0,1\n0,4,0\n",
            "a,0,1,0\nb,1,0,1\nc,0,1,0\n",
-           ",a,b\na,3,1\nb,2,5\n",
-           "Trust\nname,a,b,c\na,7,2,3\nb,4,5,6\nc,1,8,9\n",
-           ",a,b,c\na,,1,\nb,1,,1\nc,,1,\n",
-           ",1,2,3\n1,5,2,3\n2,4,5,6\n3,1,8,9\n",
-           "\"a\" \"b\" \"c\"\n\"a\" 7 2 3\n\"b\" 4 5 6\n\"c\" 1 8 9\n",
-           "\"V1\" \"V2\" \"V3\"\n\"1\" NA 1 0\n\"2\" 1 NA 1\n\"3\" 0 1 NA\n",
-           "9,4,7,2,5\n0,1,0,0,0\n1,0,3,0,0\n0,3,0,1,0\n0,0,1,0,1\n0,0,0,1,0\n",
            "0,1,0,1\n1,0,0,1\n",
        }) {
-    for (const auto header : {std::optional<bool>(), std::optional(true)})
-      expect_refused({{"a.csv", text, "looks like an adjacency matrix", {.header = header}}});
+    expect_refused({{"a.txt", text, "--set network.source="}});
   }
+  EXPECT_THAT(
+      refusal([] { read("a", "20\t1\t2\n40\t2\t1\n"); }),
+      HasSubstr("The file starts\n    20 1 2\n    40 2 1\nAdd one of these, or put its keys in "
+                "the run file:\n    --set network.source=2 --set network.target=3 "));
+}
+
+TEST(EdgeColumns, AskAboutAHeaderAndAboutZeros) {
+  for (const char* text : {"Student,Friend\nann,bob\nbob,cy\n", "0,1\na,b\nb,c\n", "0,1\n5,6\n",
+                           "0,1,2\n1,6,0.5\n6,7,1.0\n", "to,be\nfrom,to\nbe,to\n"}) {
+    expect_refused({{"a.csv", text, "--set network.header=true"}});
+  }
+  const std::string ties = "ego,alter,asks\n1,2,1\n1,3,0\n2,1,1\n2,3,0\n";
+  expect_refused({
+      {"a", ties, "--set network.weight=3"},
+      {"a", "ego,alter,asks\na,b,TRUE\na,c,FALSE\n", "--set network.weight=3"},
+      {"a", "i,j,s\n1,2,5\n1,3,1\n1,4,2\n2,3,1\n2,4,1\n3,4,6\n", "--set network.weight=3"},
+  });
   expect_read({
-      {"a", "0 1\n1 0\n", "0-1"},
-      {"a", "1 2\n2 3\n1 3\n", "1-2 1-3 2-3"},
-      {"a", "1 2 3\n2 3 1\n3 1 2\n", "1-2 1-3 2-3"},
+      {"a", ties, "2>1 1>2 3", {.directed = true, .weight_column = "asks"}},
+      {"a", "ego,alter,asks\na,b,TRUE\na,c,no\n", "a-b c", {.weight_column = "3"}},
+      {"a", ties, "1-2 1-3 2-3", {.use_weights = false}},
   });
 }
 

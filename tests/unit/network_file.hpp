@@ -8,7 +8,7 @@
 #include <credence/errors.hpp>
 
 #include "network/file.hpp"
-#include "network/formats/writers.hpp"
+#include "network/writers.hpp"
 
 namespace credence::file_tests {
 

@@ -102,6 +102,62 @@ TEST(Writers, SayWhatAnEdgeListLoses) {
               HasSubstr("1 agent without edges and the difference between names like 1 and 1.0"));
 }
 
+// What is read from these rows, or "refused".
+std::string outcome(const std::string& top, const std::vector<std::string>& rows,
+                    const FileOptions& options) {
+  std::string shown = "refused";
+  refusal([&] {
+    shown = show(read("a.txt", fmt::format("{}{}\n", top, fmt::join(rows, "\n")), options));
+  });
+  return shown;
+}
+
+// Some tables are longer than the rows that are sampled, and start sorted, as real ones do.
+TEST(Tables, AreTheSameInAnyOrderOfRows) {
+  const std::vector<std::pair<std::string, std::string>> layouts{
+      {"", "{a} {b}"},
+      {"", "{a} {b} {small}"},
+      {"", "{row} {a} {b}"},
+      {"", "{time}\t{a}\t{b}"},
+      {"", "{a} {b} {time}"},
+      {"", "{row},p{a},p{b}"},
+      {"", "p{a},p{b},{small}"},
+      {"", "{a},{b},{late}"},
+      {"", "{a} {b} {late}"},
+      {"", "{a};{b};{fraction}"},
+      {"id,boss,n\n", "{row},{b},{time}"},
+      {"x,y,z\n", "{a},{b},{late}"},
+      {"from;to;weight\n", "{a};{b};{fraction}"},
+      {"ego,alter,tie\n", "p{a},p{b},{tie}"},
+      {"% sym dynamic\n", "{a} {b} {sign} {small}"}};
+  std::mt19937_64 random(4);
+  int readable = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    const auto& [top, layout] = layouts[trial % layouts.size()];
+    const int count = trial % 4 == 0 ? 400 : 3 + random() % 30, agents = 3 + random() % count;
+    std::vector<std::string> rows;
+    for (int row = 0; row < count; ++row) {
+      const bool late = 4 * row >= 3 * count;
+      rows.push_back(
+          fmt::format(fmt::runtime(layout), fmt::arg("row", row + 1),
+                      fmt::arg("a", 2 + row * agents / count), fmt::arg("b", 2 + random() % agents),
+                      fmt::arg("small", 1 + random() % 3), fmt::arg("time", 1000 + 20 * (row / 2)),
+                      fmt::arg("late", late ? std::to_string(2 + random() % agents) : ""),
+                      fmt::arg("fraction", late ? "0.5" : "1.250"), fmt::arg("tie", late ? 0 : 1),
+                      fmt::arg("sign", late ? -1 : 1)));
+    }
+    const FileOptions options{.format = trial % 7 == 0 ? "adjacency" : "", .directed = true};
+    const std::string sorted = outcome(top, rows, options);
+    readable += sorted == "refused" ? 0 : 1;
+    for (int order = 0; order < 4; ++order) {
+      std::ranges::reverse(rows);
+      if (order > 0) std::ranges::shuffle(rows, random);
+      ASSERT_EQ(outcome(top, rows, options), sorted) << top << layout << ", trial " << trial;
+    }
+  }
+  EXPECT_GT(readable, 100);
+}
+
 // Meant for several ranks as well: tests/test_network_files.py starts it under mpirun.
 TEST(EdgeListInParts, IsTheSameOnAnyRanks) {
   const Ranks world = Ranks::world();
@@ -121,7 +177,9 @@ TEST(EdgeListInParts, IsTheSameOnAnyRanks) {
       text += fmt::format("{},{},{}{}", list.edges[e].source * spacing,
                           list.edges[e].target * spacing, third, line_end);
     }
-    const FileOptions options{.directed = list.directed, .keep_loops = trial % 4 < 2};
+    const FileOptions options{.directed = list.directed,
+                              .use_weights = !list.weights.empty(),
+                              .keep_loops = trial % 4 < 2};
     const NetworkFile alone = read("a.csv", text, options);
     for (const bool in_parts : {false, true}) {
       const NetworkFile file = read("a.csv", text, options, world, in_parts);
@@ -140,6 +198,8 @@ TEST(EdgeListInParts, IsTheSameOnAnyRanks) {
     EXPECT_THAT(error, HasSubstr("4 cells"));
     EXPECT_EQ(refusal([&] { read("a.csv", damaged, options, world, true); }), error);
   }
+  EXPECT_EQ(
+      read("out.a", "% sym unweighted\n% 2 9 9\n1 2\n2 7\n", {}, world, true).network.agents(), 9);
 }
 
 }  // namespace

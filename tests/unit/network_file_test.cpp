@@ -1,4 +1,4 @@
-// Network files and agent tables: what each way of writing one must be read as.
+// Network files: what each way of writing one must be read as.
 #include "network_file.hpp"
 
 namespace credence::file_tests {
@@ -13,14 +13,13 @@ TEST(EdgeList, ReadsIdsAsNames) {
       {"a", "007 7\n7 10\n", "007-7 7-10"},
       {"a", "10 9\n9 x\n", "10-9 9-x"},
       {"a", "1.0 2\n2.0 3.000000000000000000e+00\n", "1-2 2-3"},
-      {"a", "1.1 1.10\n", "1.1-1.10"},
+      {"a", "from to\n1.1 1.10\n", "1.1-1.10"},
       {"a", "#cats #dogs\n# a comment\n#dogs C#\n", "#cats-#dogs #dogs-C#"},
       {"a", "#comment here\n1 2 # why\n#3 4\n", "1-2"},
       {"a", "(0, 0) (0, 1) {}\n(0, 0) (1, 0) {}\n", "(0, 0)-(0, 1) (0, 0)-(1, 0)"},
       {"a", "Doe,J Roe,A\nRoe,A Poe,E\n", "Doe,J-Roe,A Poe,E-Roe,A"},
       {"a", "#Directed graph\na b\n", "a>b"},
       {"a", "from,to\n#1,2\n2,3\n", "#1-2 2-3"},
-      {"a", "u v\nann bo\n", "ann-bo"},
       {"a", "a,1 b\nb c\n", "a,1-b b-c"},
       {"a", "Doe, J\tZoë\nZoë\tNew York\n", "Doe, J-Zoë New York-Zoë"},
       {"a.csv", "\"a,\"\"x\"\"\",\"b\nc\"\n", "a,\"x\"-b\nc"},
@@ -53,7 +52,6 @@ TEST(EdgeList, ReadsTablesAsTheyAreSaved) {
       {"a", "1\t2\n2 3\n3\t4\n4\t5\n", "1-2 2-3 3-4 4-5"},
       {"a", "1 2 {}\n2 3 {'weight': 4}\n", "1-2:1 2-3:4"},
       {"a", "i j\n1 2\n", "1-2"},
-      {"a", "gene1,gene2\nx,y\n", "x-y"},
       {"a", "n1 n2\nn2 n3\n", "n1-n2 n2-n3"},
       {"a", "owner,pet\nx,y\n", "x-y", {.header = true}},
       {"a", "from to\nto be\n", "be-to from-to", {.header = false}},
@@ -108,10 +106,35 @@ TEST(EdgeList, DoesNotTakeAMatrixOfTrustForUndirected) {
   });
 }
 
+TEST(EdgeList, SettlesTheDecimalMarkByAllRows) {
+  expect_read({
+      {"a", "from;to;weight\n1;2;1,250\n2;3;2\n", "1-2:1.25 2-3:2"},
+      {"a", "from;to;weight\n1;2;1.250\n2;3;0.5\n", "1-2:1.25 2-3:0.5"},
+      {"a", "from,to,weight\n1,2,1.250\n2,3,2\n", "1-2:1.25 2-3:2"},
+  });
+  expect_refused({
+      {"a", "from;to;weight\n1;2;1.250\n2;3;2\n",
+       "a:2: the weight must be a plain number, not '1.250'"},
+      {"a", "from to weight\n1 2 1.250\n2 3 0,5\n", "write it as 1250 or as 1.2500"},
+  });
+}
+
+TEST(EdgeList, FollowsKonect) {
+  expect_read({
+      {"out.a", "% sym unweighted\n% 2 5 5\n1 2\n2 3\n", "1-2 2-3 4 5"},
+      {"out.a", "% sym unweighted\n% 1 2 2\n0 1\n", "0-1"},
+      {"out.a", "% bip unweighted\n% 1 2 1\n2 1\n", "L2-R1 L1 side=left/left/right"},
+      {"out.a", "% sym positive\n1 2 3\n2 3\n3 4 2\n", "1-2:3 2-3:1 3-4:2"},
+      {"out.a", "% sym dynamic\n3 1 -1 13\n1 2 +1 10\n2 3 +1 11\n1 3 +1 12\n", "1-2 2-3"},
+      {"out.a", "% asym dynamic\n1 2 -1 5\n1 2 1 6\n2 1 1 5\n2 1 -1 6\n", "1>2"},
+  });
+  expect_refused({{"out.a", "% sym unweighted\n% 1 2000000000 1\n1 2\n", "declares more agents"}});
+}
+
 TEST(EdgeList, PointsOutLikelySlips) {
   EXPECT_THAT(read("a", "Ann Bo\nBo ann.\n").note, HasSubstr("'Ann' and 'ann.' look alike"));
   EXPECT_THAT(read("a", "Zo\u00EB Zoe\u0308\n").note, HasSubstr("look alike"));
-  EXPECT_THAT(read("a", "1 2\n3 4\n5 6O\n").note, HasSubstr("as text because of '6O'"));
+  EXPECT_THAT(read("a", "1 2\n2 4\n5 6O\n").note, HasSubstr("as text because of '6O'"));
 }
 
 TEST(Formats, ReadWhatTheirSpecificationsAllow) {
@@ -138,7 +161,8 @@ TEST(Formats, ReadWhatTheirSpecificationsAllow) {
       {"a.gml", "graph [ node [ id 1 label \"x\" ] ]", "1 label=x", {.name_attribute = "id"}},
       {"a.net",
        "*vertices 4\n*Arcs :1 \"likes\"\n1 2 2 c Blue\n*Arcs\n*Edgeslist\n2 3\n*Arcs\n1 2\n",
-       "1>2:3 3>2:1 2>3:1 4"},
+       "1>2:3 3>2:1 2>3:1 4",
+       {.relation = "all"}},
       {"a.paj",
        "*Network n\r*Vertices 2\r1 \"b c\"\r2 a\r*Matrix\r0 1\r0 0\r*Partition team.clu\r*Vertices "
        "2\r7\r8\r",
@@ -163,6 +187,38 @@ TEST(Formats, ReadWhatTheirSpecificationsAllow) {
       {"a.g6", ">>graph6<<A_\nDQc\n", "0-2 0-4 1-3 3-4", {.index = 1}},
       {"a.g6", ":Fa@x^\n", "0-1 0-2 1-2 5-6 3 4"},
       {"a.g6", "&DI?AO?\n", "3>1 0>2 0>4 3>4"},
+  });
+}
+
+TEST(Formats, ReadWhatTheirOwnToolsWrite) {
+  const std::string nodes = "node [ id 1 ] node [ id 2 ] node [ id 3 ] ";
+  const std::string relations =
+      "*Vertices 3\n*Matrix :1 \"likes\"\n0 1 0\n0 0 1\n0 0 0\n*Arcs :2 \"dislikes\"\n1 3\n1: 3 "
+      "2\n";
+  expect_read({
+      {"a.gml", "graph [ " + nodes + "edge [ source 1 target 2 directed 1 ] ]", "1>2 3"},
+      {"a.gml",
+       "graph [ " + nodes +
+           "edge [ source 1 target 2 directed 0 ] edge [ source 2 target 3 ] directed 1 ]",
+       "2>1 1>2 2>3"},
+      {"a.dot", "digraph { subgraph s { a b } c -> subgraph s { } }", "c>a c>b"},
+      {"a.dot",
+       "digraph { subgraph s { subgraph t { a } } subgraph t {} -> c; subgraph s {} -> d }",
+       "a>d c"},
+      {"a.dot", "graph { subgraph s { edge [weight=3] } c -- d subgraph s { a -- b } }",
+       "a-b:3 c-d:1"},
+      {"a.dot",
+       "graph { a -- b [key=x, weight=2]; b -- a [key=x, weight=3]; a -- b [key=y]; b -- c }",
+       "a-b:4 b-c:1"},
+      {"a.dot", "graph { edge [weight=4] a -- b [weight=\"\"]; b -- c }", "a-b:1 b-c:4"},
+      {"a.mtx", "%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n", "1-2 2-3"},
+      {"a.net", relations, "1>2 3>2 2>3", {.relation = "Likes"}},
+      {"a.net", relations, "1>3 2", {.relation = "2"}},
+  });
+  expect_refused({
+      {"a.net", relations, "kinds of tie are 'likes', 'dislikes'"},
+      {"a.net", relations, "kinds of tie are", {.relation = "loves"}},
+      {"a.net", "*Vertices 2\n*Matrix\n0 1\n0 0\n*Matrix\n0 0\n1 0\n", "kinds of tie are '1', '2'"},
   });
 }
 
@@ -210,21 +266,20 @@ TEST(Formats, RefuseDamageWithItsLine) {
       {"a", "1 2\r\n2 3\r4", "a:3: an edge needs a source and a target"},
       {"a", "1 2\n2 3\n3 4 5 6\n", "a:3: this line has 4 cells"},
       {"a", "from,to,weight\n1,2,1\n2,3,-1\n", "a:3: the weight '-1' is negative"},
-      {"a", "from,to,weight\n1,2,1\n2,3,\"1,234\"\n", "a:3: the weight '1,234' is not a plain"},
+      {"a", "from,to,weight\n1,2,1\n2,3,\"1,234\"\n", "a:3: the weight must be a plain number"},
       {"a", "from,to,weight\n1,2,1\n2,3,\n", "a:3: the weight is missing"},
       {"a", "from,to,calls\n1,2,1\n", "have only 'calls'", {.weight_column = "cals"}},
       {"a.csv", "from,to\na,b\n\"c,d\n", "a.csv:3: a quote is not closed"},
       {"a", "a b\nb \xE9\n", "a:2: this is not UTF-8"},
       {"a", "# Nodes: 3 Edges: 2\n1 2\n", "a:1: this line promises 2 edges"},
-      {"a.csv", "0,1,0\n1,0,1\n0,1,0\n", "a.csv:1: this looks like an adjacency matrix"},
+      {"a.csv", "0,1,0\n1,0,1\n0,1,0\n", "--set network.format=matrix"},
       {"a.csv", ",2\n2,3\n", "a.csv:1: an edge needs a source"},
       {"a.csv", "1,2\n#N/A,3\n", "a.csv:2: '#N/A' is a spreadsheet's error"},
-      {"a", "from,to,weight\n1,2,1,5\n2,3,2,5\n", "a:2: this line has 4 cells"},
-      {"a", "1 2 3 4\n2 3 4 5\n3 4 5\n", "a:3: this line has 3 cells"},
+      {"a", "from,to,weight\n1,2,1,5\n2,3,2,5\n", "a:2: the rows have one cell more"},
+      {"a", "1 2 7 0.5\n2 3 8 0.5\n3 4 9\n", "a:3: this line has 3 cells"},
       {"a.tgf", "1 a\n2 b\n#\n1 2\n", ".tgf files cannot be read"},
       {"a.sif", "a pp b\n", ".sif files cannot be read"},
       {"a.lgl", "# a\nb 2\n", ".lgl files cannot be read"},
-      {"a.adjlist.gz", "1 2 3\n2 3\n", ".adjlist files cannot be read"},
       {"a", "# nothing\n", "without any agents"},
       {"a", std::string("PK\3\4\0", 5), "a:1: this is not a text file"},
       {"a.txt", "graph [\n node [ id 1 ]\n]\n", "a.txt:1: this looks like gml"},
@@ -248,71 +303,6 @@ TEST(Formats, RefuseDamageWithItsLine) {
       {"a.g6", "A_\nDQ\n", "a.g6:2: the line is cut off"},
       {"a.g6", "A_\n", "network.index is 1", {.index = 1}},
   });
-}
-
-TEST(AgentTables, FindTheirHeaderAndNames) {
-  const Names names(std::vector<std::string>{"Ann", "Bo, Jr"});
-  const auto table = [&](const std::string& text) {
-    return read_agent_table(InputFile("t.csv", text), names);
-  };
-  for (const char* text : {
-           "who,alpha\nAnn,0.5\n\"Bo, Jr\",2\n",
-           "Priors\r\r;alpha;Name\r0;2;Bo, Jr\r;;\r1;0,5;Ann",
-           "\"\",\"who\",\"alpha\"\n\"1\",\"Ann\",0.5\n\"2\",\"Bo, Jr\",2\n",
-           "name,alpha\n7,Ann,0.5\n3,\"Bo, Jr\",2\n",
-           "who\talpha\n2\tAnn\t0.5\n5\tBo, Jr\t2\n",
-           "\"alpha\"\n\"Ann\" 0.5\n\"Bo, Jr\" 2\n",
-       }) {
-    const AgentTable columns = table(text);
-    ASSERT_EQ(columns.size(), 1) << text;
-    EXPECT_EQ(columns[0].name, "alpha");
-    EXPECT_EQ(columns[0].number(0, Range::any(), names), 0.5);
-    EXPECT_TRUE(columns[0].equals(1, Setting{.value = std::int64_t{2}}));
-  }
-  EXPECT_THAT(refusal([&] { table("name,alpha\nAn,1\n"); }),
-              HasSubstr("t.csv:2: the network has no agent 'An'"));
-  EXPECT_THAT(refusal([&] { table("name,alpha\nAnn,1\nAnn,2\n"); }),
-              HasSubstr("t.csv:3: agent 'Ann' has a row on line 2"));
-  EXPECT_THAT(refusal([&] { table("Ann,1\n"); }), HasSubstr("t.csv:1: the table needs a header"));
-  EXPECT_THAT(refusal([&] { table("name,alpha\nAnn,1,5\n"); }),
-              HasSubstr("t.csv:2: this row has 3 cells"));
-  EXPECT_THAT(
-      refusal([&] { table("name,alpha\nAnn,-1\n")[0].number(0, Range::positive(), names); }),
-      HasSubstr("t.csv:2: alpha of agent 'Ann' must be"));
-}
-
-TEST(AgentTables, TellIntegerNamesFromRowNumbers) {
-  const auto alphas = [](const std::string& text, std::int64_t first = 0) {
-    const Names names(std::vector<std::int64_t>{first, first + 1, first + 2});
-    std::string cells;
-    const std::string error = refusal([&] {
-      for (const AgentColumn& column : read_agent_table(InputFile("t.csv", text), names)) {
-        if (column.name == "alpha") cells = fmt::to_string(fmt::join(column.cells, " "));
-      }
-    });
-    return cells.empty() ? error : cells;
-  };
-  for (const char* text : {
-           ",person,alpha\n0,2,30\n1,0,10\n2,1,20\n",
-           ",alpha,agent_id\n0,30,2\n1,10,0\n2,20,1\n",
-           "index,who,alpha\n0,2,30\n1,0,10\n2,1,20\n",
-           ",Unnamed: 0,alpha,ID\n0,0,30,2\n1,1,10,0\n2,2,20,1\n",
-           "\"\",\"key\",\"alpha\"\n\"1\",2,30\n\"2\",0,10\n\"3\",1,20\n",
-           "id alpha\n4 2 30\n7 0 10\n9 1 20\n",
-           ",alpha,beta\n2,30,1\n0,10,1\n1,20,1\n",
-           ",key,alpha\n0,0,10\n1,1,20\n2,2,30\n",
-           "key,alpha,rank\n2,30,0\n0,10,2\n1,20,1\n",
-           ",name,alpha\n2,Cy,30\n0,Ann,10\n1,Bo,20\n",
-       }) {
-    EXPECT_EQ(alphas(text), "10 20 30") << text;
-  }
-  EXPECT_EQ(alphas(",key,alpha\n0,13,30\n1,11,10\n2,12,20\n", 11), "10 20 30");
-  EXPECT_THAT(alphas(",key,alpha\n0,2,30\n1,0,10\n2,1,20\n"), HasSubstr("columns 1 and 2 could"));
-  EXPECT_THAT(alphas(",key,alpha\n0,2,30\n1,0,10\n2,9,20\n"), HasSubstr("columns 1 and 2 could"));
-  EXPECT_THAT(alphas("id,agent,alpha\n0,2,30\n1,0,10\n2,1,20\n"),
-              HasSubstr("columns 1 and 2 could"));
-  EXPECT_THAT(alphas(",id,alpha\n0,7,30\n1,8,10\n2,9,20\n"), HasSubstr("no agent '7'"));
-  EXPECT_THAT(alphas("id,alpha\n0,1,5\n1,2,5\n"), HasSubstr("this row has 3 cells"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <credence/errors.hpp>
 #include <utility>
 
@@ -12,9 +13,6 @@
 namespace credence {
 namespace {
 
-constexpr double free_bytes = 64e6;
-constexpr double bytes_per_byte = 200;
-constexpr double bytes_per_agent = 32;
 constexpr double bytes_per_cell = sizeof(std::string) + sizeof(std::uint32_t);
 
 template <class T>
@@ -36,17 +34,7 @@ std::optional<Agent> first_unfit_name(const AgentColumn& column) {
 }  // namespace
 
 Draft::Draft(const InputFile& file, const FileOptions& options)
-    : file_(file),
-      options_(options),
-      allowance_(free_bytes + bytes_per_byte * file.text().size()) {}
-
-void Draft::spend(double bytes, const char* place) {
-  allowance_ -= bytes;
-  if (allowance_ >= 0) return;
-  file_.fail(place, fmt::format("this declares more agents, edges or values than a file of {} can "
-                                "describe: check the count, or list them one by one",
-                                format_bytes(file_.text().size())));
-}
+    : file_(file), options_(options), allowance_(file) {}
 
 Agent Draft::agent(std::string_view id, const char* place) {
   const Agent found = ids_.add(id);
@@ -74,7 +62,7 @@ void Draft::number_agents(std::int64_t count, int first, const char* place) {
   if (count < 0 || count > most_agents) {
     file_.fail(place, "the number of agents must be from 1 to 2,000,000,000");
   }
-  spend(bytes_per_agent * count, place);
+  allowance_.spend_on_agents(count, place);
   listing_.agents = count;
   first_number_ = first;
 }
@@ -103,24 +91,21 @@ void Draft::describe_agent(Agent agent, std::string_view name, std::string_view 
   column.lines[agent] = file_.line_of(place);
 }
 
-std::size_t Draft::add_edge(Agent source, Agent target) {
+std::size_t Draft::add_edge(Agent source, Agent target, std::optional<bool> directed) {
+  if (directed) set_value(directions_, edges(), directed, {});
   listing_.edges.push_back({source, target});
   return edges() - 1;
-}
-
-std::size_t Draft::add_edge(Agent source, Agent target, bool directed) {
-  any_directed_ = any_directed_ || directed;
-  if (!directed) listing_.set_mutual(edges());
-  return add_edge(source, target);
 }
 
 void Draft::describe_edge(std::size_t edge, std::string_view name, std::string_view value,
                           const char* place) {
   spend(8 + name.size() + value.size(), place);
   if (is_weight(name, options_)) {
-    listing_.set_weight(edge, parse_weight(trim(value), file_, place));
-  } else if (!name.empty()) {
-    unused_.add(name);
+    set_weight(edge, parse_weight(trim(value), file_, place));
+  } else if (!name.empty() && is_one_of(name, {options_.time_column})) {
+    set_value(listing_.times, edge, times_.read(trim(value), file_, place), std::nan(""));
+  } else {
+    leave_unused(name);
   }
 }
 
@@ -132,7 +117,8 @@ void Draft::weigh_edge(std::size_t edge, std::string_view value) {
   describe_edge(edge, options_.weight_column == "3" ? "3" : "weight", value, value.data());
 }
 
-void Draft::add_entry(Agent source, Agent target, bool directed, std::string_view value) {
+void Draft::add_entry(Agent source, Agent target, std::string_view value,
+                      std::optional<bool> directed) {
   if (parse_number(value) != 0.0) weigh_edge(add_edge(source, target, directed), value);
 }
 
@@ -150,11 +136,7 @@ Listing Draft::finish(bool directed, std::initializer_list<std::string_view> lab
                "this edge names " + excerpt(ids_.ids()[a]) + ", but no node has that id");
   }
   listing_.unused.assign(unused_.ids().begin(), unused_.ids().end());
-  if (!options_.weight_column.empty() && listing_.weights.empty() && edges() > 0) {
-    refuse_weight_name(file_, options_, listing_.unused);
-  }
-  listing_.direction = stated_direction(any_directed_ || (directed && listing_.mutual.empty()));
-
+  complete_edges(directed);
   complete_columns();
   std::vector<Agent> numbers;
   const auto names = [&](std::string_view label) { return name_by_attribute(label, numbers); };
@@ -162,6 +144,29 @@ Listing Draft::finish(bool directed, std::initializer_list<std::string_view> lab
   if (!(wanted.empty() ? std::ranges::any_of(labels, names) : names(wanted))) name_by_ids(numbers);
   if (!numbers.empty()) renumber(numbers);
   return std::move(listing_);
+}
+
+void Draft::complete_edges(bool directed) {
+  if (!listing_.weights.empty()) {
+    listing_.weights.resize(edges(), 1);
+  } else if (!options_.weight_column.empty() && edges() > 0) {
+    refuse_weight_name(file_, options_, listing_.unused);
+  }
+  if (!options_.time_column.empty()) {
+    listing_.times.resize(edges(), std::nan(""));
+    if (const auto untimed =
+            std::ranges::count_if(listing_.times, [](double t) { return std::isnan(t); })) {
+      throw InputError(
+          fmt::format("{}: network.time is {}, which {} of {} lack; their other values are: {}",
+                      file_.name(), excerpt(options_.time_column), untimed,
+                      counted(edges(), "edge"), list_names(listing_.unused)));
+    }
+  }
+  if (!directions_.empty()) directions_.resize(edges());
+  for (const auto own : directions_) listing_.mutual.push_back(!own.value_or(directed));
+  relations_.choose(listing_, file_, options_);
+  listing_.direction =
+      listing_.mutual.empty() ? stated_direction(directed) : direction_of(listing_.mutual);
 }
 
 void Draft::complete_columns() {

@@ -1,7 +1,6 @@
 // Collects the nodes, edges and attributes that a parser meets, in any order.
 #pragma once
 
-#include "network/formats/id_index.hpp"
 #include "network/formats/listing.hpp"
 
 namespace credence {
@@ -21,6 +20,8 @@ class Draft {
   Agent declare(std::string_view id, const char* place);
   Agent refer(std::string_view id, const char* place);
 
+  const std::string& id(Agent agent) const { return ids_.ids()[agent]; }
+
   /// In place of ids: the file says that it has `count` agents, numbered from `first`.
   void number_agents(std::int64_t count, int first, const char* place);
   /// The agent whose number `word` spells.
@@ -29,23 +30,30 @@ class Draft {
   void describe_agent(Agent agent, std::string_view name, std::string_view value,
                       const char* place);
 
-  /// Returns the edge's index.
-  std::size_t add_edge(Agent source, Agent target);
-  /// For formats in which each edge has a direction or none.
-  std::size_t add_edge(Agent source, Agent target, bool directed);
-  /// Keeps the value if it is the weight.
+  /// Returns the edge's index. Without a direction of its own it has that of the whole.
+  std::size_t add_edge(Agent source, Agent target, std::optional<bool> directed = {});
+  /// The edges from here on are of this relation.
+  void begin_relation(std::string_view id, std::string_view name = "") {
+    relations_.begin(edges(), id, name);
+  }
+  /// Keeps the value if it is the weight or the time.
   void describe_edge(std::size_t edge, std::string_view name, std::string_view value,
                      const char* place);
   /// The value that the format itself defines as the weight.
   void weigh_edge(std::size_t edge, std::string_view value);
   /// An entry of a full matrix, in which 0 is no edge.
-  void add_entry(Agent source, Agent target, bool directed, std::string_view value);
+  void add_entry(Agent source, Agent target, std::string_view value,
+                 std::optional<bool> directed = {});
+  void set_weight(std::size_t edge, double weight) {
+    set_value(listing_.weights, edge, weight, 1.0);
+  }
+  void leave_unused(std::string_view name) {
+    if (!name.empty()) unused_.add(name);
+  }
 
   std::vector<std::string>& remarks() { return listing_.remarks; }
 
-  /// Accounts for memory or work that a few bytes of the file can ask for, and refuses the file if
-  /// it asks for far more than its size explains.
-  void spend(double bytes, const char* place);
+  void spend(double bytes, const char* place) { allowance_.spend(bytes, place); }
 
   /// Whether the ids are `prefix` and 0, 1, 2, ..., as igraph makes them up.
   bool are_ids_positions(std::string_view prefix) const;
@@ -55,6 +63,7 @@ class Draft {
   Listing finish(bool directed, std::initializer_list<std::string_view> labels = {}) &&;
 
  private:
+  void complete_edges(bool directed);
   void complete_columns();
   bool name_by_attribute(std::string_view attribute, std::vector<Agent>& numbers);
   void name_by_ids(std::vector<Agent>& numbers);
@@ -63,13 +72,15 @@ class Draft {
   const InputFile& file_;
   const FileOptions& options_;
   Listing listing_;
-  double allowance_;
+  Allowance allowance_;
   NameIndex ids_;
   std::vector<const char*> undeclared_;  // by agent: where an edge first named it, or null
   int first_number_ = 0;
   NameIndex columns_;
   NameIndex unused_;
-  bool any_directed_ = false;
+  std::vector<std::optional<bool>> directions_;  // of the edges that have their own
+  Relations relations_;
+  TimeReader times_;
 };
 
 }  // namespace credence

@@ -1,4 +1,4 @@
-// What the first lines of an edge list say about the rest: its header, columns and direction.
+// Where the edges of an edge list are, and what its columns hold.
 #pragma once
 
 #include "core/records.hpp"
@@ -6,23 +6,45 @@
 
 namespace credence {
 
+/// What the comments of SNAP and KONECT say about the edges below them.
+struct Preamble {
+  Listing::Direction direction = Listing::Direction::unstated;
+  std::uint64_t edges = 0;
+  const char* counts = nullptr;  // the comment that says how many there are
+  bool konect = false;
+  std::string weights;                   // KONECT's word for its third column
+  bool two_sets = false;                 // sources and targets are numbered apart
+  std::array<std::int64_t, 2> agents{};  // how many there are at each end
+  std::string_view last_comment;
+  std::string_view body;  // the text below the comments that say any of this
+};
+
+Preamble read_preamble(const InputFile& file);
+
+/// Leaves the edges of KONECT's "dynamic" list that were last added (+1) and not removed (-1).
+void keep_final_edges(Listing& listing);
+
 struct EdgeLayout {
+  /// What the first row is taken for. Once all names are known, they must bear a presumption out.
+  enum class Top { settled, presumed_header, presumed_edge };
+
+  Preamble preamble;
   char separator = blanks;
-  bool decimal_comma = false;
   std::string_view body;                // the text below any title and header
   std::vector<std::string> header;      // empty if there is none
   std::vector<std::string> header_row;  // as it stands in the file, unless that is in a comment
-  std::size_t width = 2;                // cells in a row
+  Top top = Top::settled;
+  std::size_t width = 2;    // cells in a row
+  bool ends_named = false;  // by the keys, the header or the format
+  bool ragged = false;      // rows may have any width
+  bool listeners_first = false;
+
   std::size_t source = 0;
   std::size_t target = 1;
-  std::optional<std::size_t> weight;
+  std::optional<std::size_t> weight, time, relation;
   std::optional<std::size_t> type;  // Gephi's column of "Directed" and "Undirected"
-
-  Listing::Direction direction = Listing::Direction::unstated;
-  bool konect = false;
-  bool two_sets = false;  // sources and targets are numbered apart
-  std::uint64_t promised_edges = 0;
-  const char* promise = nullptr;  // the comment that says how many edges there are
+  /// The unused columns that might hold 0 where there is no tie.
+  std::vector<std::size_t> possible_ties;
 
   std::vector<std::string> remarks;
   std::vector<std::string> unused;
@@ -30,40 +52,19 @@ struct EdgeLayout {
 
 EdgeLayout find_layout(const InputFile& file, const FileOptions& options);
 
-/// The columns that a header calls source and target, or the like.
-std::optional<std::pair<std::size_t, std::size_t>> named_ends(
-    std::span<const std::string_view> cells);
+/// Refuses a table whose ends are in doubt, and offers the columns `a` and `b` for them.
+[[noreturn]] void ask_for_ends(const InputFile& file, const char* place, const std::string& doubt,
+                               std::size_t a, std::size_t b);
+/// Refuses a table whose first row could be a header or not.
+[[noreturn]] void ask_for_header(const InputFile& file, const char* place);
 
-inline bool has_integer_ends(const Record& row) {
-  return integer_name(row.cell(0)) && integer_name(row.cell(1));
-}
-
-/// Whether the cells are 0, 1, 2, ..., as pandas heads columns that have no names.
-bool is_counting(std::span<const std::string_view> cells, std::int64_t from = 0);
-
-/// Whether a first column with this heading may well tell the edges apart, and be no end of them.
-bool suggests_edge_ids(std::string_view heading);
-
-/// What stands first in the rows below a header that may be one cell short.
-enum class FirstColumn { headed, row_names, unclear };
-FirstColumn first_column(const Record& header, std::span<const Record> rows, char separator);
-
-/// Sets the columns of the source and the target, or refuses rows that leave them in doubt.
-void find_ends(std::span<const Record> rows, const InputFile& file, const FileOptions& options,
-               EdgeLayout& layout);
-
-/// Refuses the first records of a file if they are those of an adjacency matrix.
-void refuse_matrix(std::span<const Record> records, const InputFile& file);
-
-struct Heading {
-  std::size_t skipped = 0;  // rows of title and header
-  bool has_header = false;  // whether the last of them is one
-};
-
-/// Tells the title and header from the edges, in the first rows of a file.
-Heading find_heading(std::span<const Record> rows, std::optional<bool> stated, char separator);
-
-/// Takes the next key and value from a dictionary that NetworkX wrote, as {'weight': 2}.
-bool take_entry(std::string_view& dictionary, std::string_view& key, std::string_view& value);
+/// A heading without its case, signs and endings like "id": "source", of "Source_Node_ID".
+std::string role_of(std::string_view heading);
+/// The "friend" of "Friend 2"; empty if the heading does not end in a number.
+std::string numbered_stem(std::string_view heading);
+/// The column that the value of `key` names or numbers.
+std::size_t keyed_column(std::string_view key, const std::string& wanted,
+                         const std::vector<std::string>& header, std::size_t width,
+                         const InputFile& file);
 
 }  // namespace credence

@@ -1,4 +1,4 @@
-// GEXF, Gephi's format. A dynamic network is read as all that ever exists in it.
+// GEXF, Gephi's format. Without network.time, a dynamic network is all that ever exists in it.
 #include <map>
 
 #include "network/formats/draft.hpp"
@@ -28,7 +28,7 @@ class Attributes {
   template <class Visit>
   void for_each(pugi::xml_node owner, Visit visit) const {
     for (const auto& [name, value] : defaults_) visit(name, value, owner);
-    for (const char* name : {"label", "weight"}) {
+    for (const char* name : {"label", "weight", "start", "timestamp"}) {
       if (!attribute(owner, name).empty()) visit(name, attribute(owner, name), owner);
     }
     for (const auto values : children(owner, "attvalues")) {
@@ -55,7 +55,8 @@ Listing read_gexf(const InputFile& file, const FileOptions& options) {
   const Attributes of_edges(graphs[0], "edge");
   const bool directed = xml.directed(graphs[0], "defaultedgetype").value_or(false);
   Draft draft(file, options);
-  if (attribute(graphs[0], "mode") == "dynamic") draft.remarks().emplace_back("times ignored");
+  if (attribute(graphs[0], "mode") == "dynamic" && options.time_column.empty())
+    draft.remarks().emplace_back("times ignored");
 
   const auto read_node = [&](pugi::xml_node node) {
     const Agent agent = draft.declare(attribute(node, "id"), xml.place(node));
@@ -66,8 +67,7 @@ Listing read_gexf(const InputFile& file, const FileOptions& options) {
   const auto read_edge = [&](pugi::xml_node element) {
     const Agent source = draft.refer(attribute(element, "source"), xml.place(element));
     const Agent target = draft.refer(attribute(element, "target"), xml.place(element));
-    const auto edge =
-        draft.add_edge(source, target, xml.directed(element, "type").value_or(directed));
+    const auto edge = draft.add_edge(source, target, xml.directed(element, "type"));
     of_edges.for_each(element, [&](auto name, auto value, pugi::xml_node holder) {
       draft.describe_edge(edge, name, value, xml.place(holder));
     });

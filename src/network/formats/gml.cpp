@@ -73,7 +73,7 @@ class GmlReader {
       }
     }
     if (!found) file_.fail(file_.text().data(), "this is not GML, which has a list graph [ ... ]");
-    return std::move(draft_).finish(directed_, {"label", "name"});
+    return std::move(draft_).finish(directed_.value_or(false), {"label", "name"});
   }
 
  private:
@@ -129,7 +129,7 @@ class GmlReader {
     for (Field field; next_field(field);) {
       const char* place = field.key.data();
       if (!field.is_list) {
-        if (is_one_of(field.key, {"directed"})) directed_ = read_flag(field);
+        if (is_one_of(field.key, {"directed"})) directed_ = read_flag(field.value, place);
       } else if (is_one_of(field.key, {"node"})) {
         read_fields();
         const Agent agent = draft_.declare(extract("id"), place);
@@ -137,7 +137,8 @@ class GmlReader {
       } else if (is_one_of(field.key, {"edge"})) {
         read_fields();
         const Agent source = draft_.refer(extract("source"), place);
-        const auto edge = draft_.add_edge(source, draft_.refer(extract("target"), place));
+        const Agent target = draft_.refer(extract("target"), place);
+        const auto edge = draft_.add_edge(source, target, read_flag(extract("directed"), place));
         for (const Field& f : fields_) draft_.describe_edge(edge, f.key, f.value, f.key.data());
       } else {
         skip_list();
@@ -145,10 +146,10 @@ class GmlReader {
     }
   }
 
-  bool read_flag(const Field& field) const {
-    if (is_one_of(field.value, {"1", "true"})) return true;
-    if (is_one_of(field.value, {"0", "false"})) return false;
-    file_.fail(field.key.data(), "directed must be 0 or 1, not " + excerpt(field.value));
+  std::optional<bool> read_flag(const std::string& value, const char* place) const {
+    if (value.empty()) return std::nullopt;
+    if (is_one_of(value, {"1", "true", "0", "false"})) return is_one_of(value, {"1", "true"});
+    file_.fail(place, "directed must be 0 or 1, not " + excerpt(value));
   }
 
   // The plain values of a node or edge. Lists within it say how to draw it.
@@ -181,7 +182,7 @@ class GmlReader {
   std::string_view rest_;
   Draft draft_;
   std::vector<Field> fields_;
-  bool directed_ = false;
+  std::optional<bool> directed_;
 };
 
 }  // namespace

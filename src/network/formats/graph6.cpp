@@ -65,7 +65,7 @@ Line open_graph(std::string_view text, const InputFile& file) {
   return {text.data(), sparse, directed, agents, bits};
 }
 
-void read_matrix(Line& line, Draft& draft) {
+void read_dense(Line& line, Draft& draft) {
   for (Agent i = 0; i < line.agents; ++i) {
     for (Agent j = 0; j < (line.directed ? line.agents : i); ++j) {
       if (line.bits.take(1) == 1) draft.add_edge(i, j);
@@ -100,7 +100,7 @@ Listing read_graph6(const InputFile& file, const FileOptions& options) {
   if (count > 0) choose_graph(count, options, draft.remarks());
   if (!chosen || chosen->agents == 0) return Listing();
   draft.number_agents(chosen->agents, 0, chosen->place);
-  (chosen->sparse ? read_sparse : read_matrix)(*chosen, draft);
+  (chosen->sparse ? read_sparse : read_dense)(*chosen, draft);
   return std::move(draft).finish(chosen->directed);
 }
 

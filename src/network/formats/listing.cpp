@@ -3,44 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/pending/disjoint_sets.hpp>
 #include <credence/errors.hpp>
 
-#include "core/scan.hpp"
+#include "core/table.hpp"
 #include "core/text.hpp"
-#include "network/formats/id_index.hpp"
+#include "network/build.hpp"
 
 namespace credence {
 namespace {
 
 // No sum of such weights overflows.
 constexpr double largest_weight = 1e100;
-
-// Larger networks are not typed by hand.
-constexpr std::size_t most_typed_names = 50'000;
-
-template <class T>
-std::vector<T> select(std::vector<T>& values, const std::vector<Agent>& chosen) {
-  std::vector<T> result;
-  result.reserve(chosen.size());
-  for (const Agent agent : chosen) result.push_back(std::move(values[agent]));
-  return result;
-}
-
-std::vector<Agent> largest_component(const Listing& listing) {
-  boost::disjoint_sets_with_storage<> sets(listing.agents);
-  for (const Edge& edge : listing.edges)
-    sets.union_set(std::size_t{edge.source}, std::size_t{edge.target});
-  std::vector<Agent> roots(listing.agents);
-  std::vector<Agent> sizes(listing.agents);
-  for (std::size_t a = 0; a < listing.agents; ++a) ++sizes[roots[a] = sets.find_set(a)];
-  const Agent largest = std::ranges::max(roots, {}, [&](Agent root) { return sizes[root]; });
-  std::vector<Agent> members;
-  for (Agent a = 0; a < listing.agents; ++a) {
-    if (roots[a] == largest) members.push_back(a);
-  }
-  return members;
-}
 
 }  // namespace
 
@@ -90,53 +63,101 @@ std::string list_names(const std::vector<std::string>& names) {
   return names.size() > most ? fmt::format("{} and {} more", list, names.size() - most) : list;
 }
 
-void remark_on_slips(std::span<const std::string> names, std::vector<std::string>& remarks) {
-  const auto is_text = [](const std::string& name) { return !parse_integer(name); };
-  const std::size_t texts = std::ranges::count_if(names, is_text);
-  if (texts > 0 && texts * 4 < names.size()) {
-    remarks.push_back("ids read as text because of " +
-                      excerpt(*std::ranges::find_if(names, is_text)));
-  }
-  NameIndex seen;
-  for (std::size_t i = 0; i < std::min(names.size(), most_typed_names); ++i) {
-    const Agent twin = seen.add(plain_spelling(names[i]));
-    if (twin == i) continue;
-    remarks.push_back(fmt::format("{} and {} look alike but are two agents", excerpt(names[twin]),
-                                  excerpt(names[i])));
-    return;
-  }
+void Relations::begin(std::size_t edge, std::string_view id, std::string_view name) {
+  by_edge_.resize(edge, current_);
+  current_ = ids_.add(id);
+  names_.resize(ids_.size());
+  if (!name.empty()) names_[current_] = name;
 }
 
-void keep_largest_component(Listing& listing) {
-  const std::vector<Agent> members = largest_component(listing);
-  if (members.size() == listing.agents) return;
-  listing.remarks.push_back(counted(listing.agents - members.size(), "agent") +
-                            " outside the largest component dropped");
-
-  // Leaving out some names can change the order of the rest, from that of bytes to that of numbers.
-  std::vector<std::string> texts;
-  texts.reserve(members.size());
-  for (const Agent agent : members) texts.push_back(listing.names.text(agent));
-  std::vector<Agent> numbers;
-  Names names = order_names(texts, numbers);
-  names.is_elsewhere = [all = std::make_shared<Names>(std::move(listing.names))](auto name) {
-    return all->find(name).has_value();
-  };
-  std::vector<Agent> renumbered(listing.agents, most_agents);
-  std::vector<Agent> chosen(members.size());
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    renumbered[members[i]] = numbers[i];
-    chosen[numbers[i]] = members[i];
+void Relations::choose(Listing& listing, const InputFile& file, const FileOptions& options) {
+  const std::string wanted = caseless(options.relation);
+  if (wanted == "all" || (wanted.empty() && ids_.size() < 2)) return;
+  if (ids_.size() == 0)
+    throw InputError(file.name() + ": network.relation is set, but the file has none");
+  by_edge_.resize(listing.edges.size(), current_);
+  std::vector<bool> chosen;
+  std::vector<std::string> known;
+  for (Agent r = 0; r < ids_.size(); ++r) {
+    const std::string& id = ids_.ids()[r];
+    chosen.push_back(!wanted.empty() && (caseless(id) == wanted || caseless(names_[r]) == wanted));
+    known.push_back(names_[r].empty() ? id : names_[r]);
   }
-
-  for (Edge& edge : listing.edges) edge = {renumbered[edge.source], renumbered[edge.target]};
-  remove_edges(listing, [&](std::size_t e) { return listing.edges[e].source == most_agents; });
-  for (AgentColumn& column : listing.attributes) {
-    column.cells = select(column.cells, chosen);
-    column.lines = select(column.lines, chosen);
+  if (std::ranges::find(chosen, true) == chosen.end()) {
+    ask(file, file.text().data(), "the file's kinds of tie are " + list_names(known),
+        {{"network.relation=" + excerpt(known[0]), "that is the one to use (or give another)"},
+         {"network.relation=all", "they are to be added up"}});
   }
-  listing.agents = members.size();
-  listing.names = std::move(names);
+  const auto others = remove_edges(listing, [&](std::size_t e) { return !chosen[by_edge_[e]]; });
+  listing.remarks.push_back(counted(others, "edge") + " of other relations left out");
+}
+
+void Allowance::spend(double bytes, const char* place) {
+  left_ -= bytes;
+  if (left_ >= 0) return;
+  file_.fail(place, fmt::format("this declares more agents, edges or values than a file of {} can "
+                                "describe: check the count, or list them one by one",
+                                format_bytes(file_.text().size())));
+}
+
+double TableWeights::read(std::string_view cell, const char* place) {
+  if (!cell.empty() && cell[0] > '9' && is_one_of(cell, {"true", "yes", "false", "no"}))
+    return is_one_of(cell, {"true", "yes"}) ? 1 : 0;
+  marks_.see(cell);
+  return parse_weight(cell, file_, place, std::ranges::find(cell, ',') != cell.end());
+}
+
+void TableWeights::check_marks(const Ranks& ranks) {
+  marks_.point = ranks.any(marks_.point);
+  marks_.comma = ranks.any(marks_.comma);
+  const bool comma = marks_.has_decimal_comma(separator_ == ';');
+  const std::string_view cell = comma ? marks_.doubtful_point : marks_.doubtful_comma;
+  ranks.agree([&] {
+    if (!cell.empty())
+      file_.fail(cell.data(),
+                 "the weight must be a plain number, " + not_this_number(cell, comma, false));
+  });
+}
+
+double TimeReader::read(std::string_view text, const InputFile& file, const char* place) {
+  const auto integer = parse_integer(text);
+  const auto number = integer ? double(*integer) : parse_number(text);
+  const auto time = number ? number : parse_date(text);
+  if (!dates_) dates_ = !number;
+  if (time && dates_ == !number) return *time;
+  file.fail(place,
+            "the times must all be numbers, or all be dates like 2024-02-29 or "
+            "2024-02-29T13:05:00, but this one is " +
+                excerpt(text));
+}
+
+void ask(const InputFile& file, const char* place, const std::string& doubt,
+         const std::vector<Answer>& answers) {
+  std::string message = doubt + ". The file starts\n";
+  std::string_view rest = file.text();
+  for (int lines = 0; lines < 4 && (take_while(rest, is_line_end), !rest.empty()); ++lines) {
+    std::string line(take_line(rest).substr(0, 100));
+    std::ranges::replace(line, '\t', ' ');
+    const std::string quoted = excerpt(line);
+    message += fmt::format("    {}\n", quoted.substr(1, quoted.size() - 2));
+  }
+  message += "Add one of these, or put its keys in the run file:";
+  for (const Answer& answer : answers)
+    message += fmt::format("\n    --set {}   if {}", answer.assignment, answer.condition);
+  file.fail(place, message);
+}
+
+bool fold_if_symmetric(Listing& listing) {
+  EdgeList arcs{listing.agents, true, listing.edges, listing.weights};
+  const Rows in = build_rows(arcs, {0, listing.agents});
+  for (Edge& edge : arcs.edges) std::swap(edge.source, edge.target);
+  const Rows out = build_rows(std::move(arcs), {0, listing.agents});
+  if (in.starts != out.starts || in.sources != out.sources || in.weights != out.weights)
+    return false;
+  remove_edges(listing,
+               [&](std::size_t e) { return listing.edges[e].source > listing.edges[e].target; });
+  listing.direction = Listing::Direction::undirected;
+  return true;
 }
 
 }  // namespace credence

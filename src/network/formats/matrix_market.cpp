@@ -23,7 +23,7 @@ Banner read_banner(std::string_view line, const InputFile& file) {
                           "%%MatrixMarket matrix coordinate pattern symmetric",
                           fmt::join(words.begin(), words.end(), " or "), excerpt(word)));
   };
-  expect({"%%MatrixMarket"});
+  expect({"%%MatrixMarket", "%MatrixMarket"});
   expect({"matrix"});
   return {.sparse = expect({"coordinate", "array"}),
           .has_values = !expect({"pattern", "real", "integer", "double", "unsigned-integer"}),
@@ -77,7 +77,7 @@ Listing read_matrix_market(const InputFile& file, const FileOptions& options) {
       const auto edge = draft.add_edge(source, draft.numbered(take_word(line)));
       if (banner.has_values) draft.weigh_edge(edge, take_word(line));
     } else {
-      draft.add_entry(next.source, next.target, !banner.symmetric, take_word(line));
+      draft.add_entry(next.source, next.target, take_word(line));
       if (++next.source == rows) next = {banner.symmetric ? next.target + 1 : 0, next.target + 1};
     }
     expect_line_end(line, file);

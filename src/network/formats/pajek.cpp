@@ -69,6 +69,7 @@ class PajekReader {
     if (of_edges && draft_.agents() == 0)
       file_.fail(place, "*Vertices and their number must come first");
     has_edge_section_ = has_edge_section_ || of_edges;
+    if (of_edges) read_relation(heading, kind == "matrix");
     std::string_view line;
     if (kind == "vertices") {
       read_vertices(heading);
@@ -88,6 +89,18 @@ class PajekReader {
       file_.fail(place,
                  "expected *Vertices, *Edges, *Arcs, *Edgeslist, *Arcslist or *Matrix, not " +
                      excerpt("*" + kind));
+    }
+  }
+
+  // The rest of a heading like *Arcs :2 "likes". Matrices without a number are counted.
+  void read_relation(std::string_view heading, bool of_matrix) {
+    take_while(heading, is_blank);
+    if (take(heading, ":")) {
+      relation_ = take_word(heading);
+      draft_.begin_relation(relation_, take_label(heading));
+    } else {
+      relation_ = of_matrix ? std::to_string(++matrices_) : "0";
+      if (of_matrix) draft_.begin_relation(relation_);
     }
   }
 
@@ -134,7 +147,12 @@ class PajekReader {
 
   void read_edges(std::string_view line, bool directed, bool as_list) {
     std::string_view word = take_word(line);
-    if (word.ends_with(':')) word = take_word(line);  // the number of a relation
+    if (word.ends_with(':')) {  // the edge's own relation
+      draft_.begin_relation(word.substr(0, word.size() - 1));
+      word = take_word(line);
+    } else {
+      draft_.begin_relation(relation_);
+    }
     const Agent source = draft_.numbered(word);
     if (as_list) {
       while (word = take_word(line), !word.empty())
@@ -159,7 +177,7 @@ class PajekReader {
     for (Agent row = 0; row < (first_mode_ > 0 ? first_mode_ : draft_.agents()); ++row) {
       if (first_mode_ == draft_.agents()) break;
       for (Agent column = first_mode_; column < draft_.agents(); ++column) {
-        draft_.add_entry(row, column, first_mode_ == 0, next_value(line));
+        draft_.add_entry(row, column, next_value(line), first_mode_ == 0);
       }
     }
     expect_end(line);
@@ -192,6 +210,8 @@ class PajekReader {
   Draft draft_;
   Agent first_mode_ = 0;  // how many vertices it has, in a two-mode network
   bool has_edge_section_ = false;
+  std::string relation_;  // the number of this section's
+  int matrices_ = 0;
 };
 
 }  // namespace

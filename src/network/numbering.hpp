@@ -1,8 +1,8 @@
 // Turns the integer ids of edges that are divided among ranks into agents' numbers.
 #pragma once
 
-#include "network/formats/id_index.hpp"
 #include "network/formats/listing.hpp"
+#include "network/id_index.hpp"
 
 namespace credence {
 

@@ -1,4 +1,4 @@
-#include "network/formats/writers.hpp"
+#include "network/writers.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

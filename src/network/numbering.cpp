@@ -1,4 +1,4 @@
-#include "network/formats/numbering.hpp"
+#include "network/numbering.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,5 @@
-// From what a file lists to a network: the same rules of direction, loops and weights for every
-// format, on one rank or many.
+#include "network/assemble.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +8,6 @@
 
 #include "core/text.hpp"
 #include "network/build.hpp"
-#include "network/formats/listing.hpp"
 #include "network/scatter.hpp"
 
 namespace credence {
@@ -34,6 +33,7 @@ void add_opposite_edges(Listing& listing) {
     if (!listing.mutual[e] || edge.source == edge.target) continue;
     listing.edges.push_back({edge.target, edge.source});
     if (!listing.weights.empty()) listing.weights.push_back(listing.weights[e]);
+    if (!listing.times.empty()) listing.times.push_back(listing.times[e]);
   }
 }
 
@@ -184,6 +184,9 @@ class Assembly {
       : listing_(listing),
         options_(options),
         ranks_(listing.readers),
+        reverse_(options.reverse           ? options.reverse
+                 : listing.listeners_first ? std::optional(true)
+                                           : std::nullopt),
         assumed_(!options.directed && listing.direction == Direction::unstated),
         // Whoever asks to reverse the arrows takes the edges for arrows.
         directed_(assumed_ ? options.reverse == true
@@ -191,30 +194,49 @@ class Assembly {
         weighted_(ranks_.any(!listing.weights.empty())) {}
 
   NetworkFile run(bool in_parts) {
+    const bool joined = !in_parts && ranks_.size() > 1;
+    if (joined) listing_.names = join(listing_.names, ranks_);
+    if (!options_.agent_table.empty())
+      ranks_.agree([&] { add_agents(listing_, InputFile(options_.agent_table)); });
+    if (!listing_.times.empty()) find_timing();
     settle_edges();
     Rows rows = merge_edges();
     const std::uint64_t edges = ranks_.sum(rows.sources.size()) / (directed_ ? 1 : 2);
-    remark(listed_ - edges, "repeated edge",
-           weighted_ ? "merged by adding weights" : "counted once");
+    if (!contacts_) {
+      remark(listed_ - edges, "repeated edge",
+             weighted_ ? "merged by adding weights" : "counted once");
+    }
+    refuse_all_pairs(edges);
     if (weighted_) {
       weighted_ = drop_equal_weights(rows, ranks_);
       if (!weighted_) listing_.remarks.emplace_back("all weights are equal");
     }
     Block held = Block::share(listing_.agents, ranks_);
-    if (!in_parts && ranks_.size() > 1) {
+    if (joined) {
       rows = join(std::move(rows), ranks_);
-      listing_.names = join(listing_.names, ranks_);
       held = {0, listing_.agents};
     }
     Network network(listing_.agents, directed_, held, std::move(rows));
     if (weighted_) network.mark_weighted();
-    return {network, std::move(listing_.names), std::move(listing_.attributes), note(edges)};
+    return {network, std::move(listing_.names), std::move(listing_.attributes), note(edges),
+            contacts_};
   }
 
  private:
+  // The record starts and ends with the file's rows, even those that are dropped.
+  void find_timing() {
+    const auto [earliest, latest] = std::ranges::minmax(listing_.times);
+    timing_ = {earliest, latest, options_.window, options_.repeat};
+    if (timing_->step_of(latest) <= ContactRecord::most_steps) return;
+    throw InputError(fmt::format(
+        "{}: the times run from {} to {}, which is over 4,000,000,000 steps: raise network.window",
+        options_.path.string(), earliest, latest));
+  }
+
   void settle_edges() {
     if (weighted_) listing_.weights.resize(listing_.edges.size(), 1);
     if (directed_) add_opposite_edges(listing_);
+    listing_.mutual.clear();
     if (weighted_) {
       const auto is_zero = [&](std::size_t e) { return listing_.weights[e] == 0; };
       remark(ranks_.sum(remove_edges(listing_, is_zero)), "edge", "of weight 0 dropped");
@@ -228,19 +250,47 @@ class Assembly {
     if (loops > 0 && !options_.keep_loops) {
       remove_edges(listing_, [&](std::size_t e) { return is_loop(listing_.edges[e]); });
     }
-    if (options_.reverse == true) {
+    if (reverse_ == true && directed_) {
       turn_round(listing_.edges);
-      listing_.remarks.emplace_back(directed_ ? "arrows reversed" : "no arrows to reverse");
+      listing_.remarks.emplace_back(
+          options_.reverse
+              ? "arrows reversed"
+              : "arrows reversed, since by the header the first listens to the second");
+    } else if (options_.reverse == true) {
+      listing_.remarks.emplace_back("no arrows to reverse");
     }
   }
 
   Rows merge_edges() {
     EdgeList list{listing_.agents, directed_, std::move(listing_.edges),
                   std::move(listing_.weights)};
-    if (options_.keep_loops && directed_ && weighted_ && !options_.reverse) {
+    if (options_.keep_loops && directed_ && weighted_ && !reverse_) {
       refuse_textbook_matrix(list, options_, ranks_);
     }
+    if (timing_) record_contacts(list, *timing_);
     return build_share(std::move(list), weighted_, ranks_);
+  }
+
+  void record_contacts(const EdgeList& list, const Timing& timing) {
+    contacts_ = std::make_shared<ContactRecord>(list, std::move(listing_.times), timing);
+    listing_.remarks.push_back(
+        fmt::format("a record of {} in {} of length {}, {} of them without any{}",
+                    counted(listed_, "contact"), counted(contacts_->steps(), "step"), timing.window,
+                    fmt::group_digits(contacts_->steps() - contacts_->busy_steps()),
+                    timing.repeats ? ", repeated" : ""));
+  }
+
+  // A table of all pairs is there for its values. Without them it would be a complete network.
+  void refuse_all_pairs(std::uint64_t edges) const {
+    const std::uint64_t agents = listing_.agents;
+    if (listing_.possible_weights.empty() || contacts_ || agents < 4 ||
+        edges < agents * (agents - 1) / (directed_ ? 1 : 2))
+      return;
+    throw InputError(
+        fmt::format("{}: every pair of agents is listed. Add --set network.weight={} if that "
+                    "column tells how strong "
+                    "each tie is, or --set network.weight=false if the network is complete",
+                    options_.path.string(), listing_.possible_weights));
   }
 
   void remark(std::uint64_t count, std::string_view noun, std::string_view fate) {
@@ -259,10 +309,13 @@ class Assembly {
   Listing& listing_;
   const FileOptions& options_;
   Ranks ranks_;
+  std::optional<bool> reverse_;
   bool assumed_;  // neither the file nor network.directed states the direction
   bool directed_;
   bool weighted_;
   std::uint64_t listed_ = 0;  // edges before repeats are merged, without loops
+  std::optional<Timing> timing_;
+  std::shared_ptr<const ContactRecord> contacts_;
 };
 
 }  // namespace

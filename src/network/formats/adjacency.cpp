@@ -1,0 +1,119 @@
+// Adjacency lists and tables of nominations: in each row an agent, and then its neighbours.
+#include <algorithm>
+
+#include "core/table.hpp"
+#include "core/text.hpp"
+#include "network/formats/draft.hpp"
+#include "network/formats/edge_layout.hpp"
+
+namespace credence {
+namespace {
+
+bool take_unmarked(std::string_view& text, char separator, Record& row) {
+  while (take_record(text, separator, row)) {
+    if (!row.is_marked()) return true;
+  }
+  return false;
+}
+
+// A first row is of agents if it starts with a number, or if one of its names occurs again.
+bool starts_with_header(const Record& top, std::string_view below, char separator,
+                        const InputFile& file) {
+  if (is_number(top.cell(0)) || top.cell(0).ends_with(':')) return false;
+  bool integers = true, alone = true;
+  for (Record row; take_unmarked(below, separator, row); alone = false) {
+    for (const std::string_view cell : row.cells) {
+      if (!is_missing(cell) && std::ranges::count(top.cells, cell) > 0) return false;
+    }
+    integers = integers && integer_name(row.cell(0));
+  }
+  if (alone) return false;
+  if (integers || is_one_of(top.cell(0), {"", "id", "name", "ego", "respondent"})) return true;
+  ask_for_header(file, top.place);
+}
+
+// Where some headings are numbered, as friend1 and friend2 are, only those are of neighbours, and
+// each word among them is a relation.
+std::vector<std::string> relations_by_column(const std::vector<std::string>& header,
+                                             std::size_t own, Draft& draft) {
+  std::vector<std::string> relations(header.size());
+  std::ranges::transform(header, relations.begin(), numbered_stem);
+  if (own < relations.size()) relations[own].clear();
+  if (std::ranges::all_of(relations, &std::string::empty)) return {};
+  for (std::size_t c = 0; c < header.size(); ++c) {
+    if (c != own && relations[c].empty()) draft.leave_unused(header[c]);
+  }
+  return relations;
+}
+
+// Questionnaires have codes for "nobody", and cells with several names.
+bool is_unlike_a_name(std::string_view name) {
+  return parse_number(name) && integer_name(name)
+             ? *name.data() == '-' || parse_number(name) == 0.0
+             : name.find_first_of(",;|") != std::string_view::npos ||
+                   (is_number(name) && !parse_integer(name));
+}
+
+}  // namespace
+
+Listing read_adjacency(const InputFile& file, const FileOptions& options) {
+  const char separator = sample_records(file).separator;
+  std::string_view rest = file.text();
+  Record row;
+  if (!take_unmarked(rest, separator, row)) return Listing();
+  std::vector<std::string> header;
+  if (options.header ? *options.header : starts_with_header(row, rest, separator, file)) {
+    header.assign(row.cells.begin(), row.cells.end());
+  } else {
+    rest = file.text();
+  }
+  std::size_t own = header.size() > 2 && is_index_name(header[0]) ? 1 : 0;  // the agents' column
+  if (!options.source_column.empty())
+    own = keyed_column("source", options.source_column, header, row.width, file);
+  Draft draft(file, options);
+  const auto relations = relations_by_column(header, own, draft);
+  std::vector<const char*> named_at;  // by agent: where, if it has no row of its own
+  const auto agent = [&](std::size_t column) {
+    std::string_view name = row.cell(column);
+    if (const auto problem = lost_name(name); problem && !row.is_quoted(column))
+      file.fail(row.place, *problem);
+    if (column == own && name.ends_with(':')) name.remove_suffix(1);
+    const auto integer = integer_name(name);  // pandas writes 7.0 in a column with gaps
+    const Agent found =
+        draft.agent(integer ? std::to_string(*integer) : std::string(name), row.place);
+    named_at.resize(draft.agents(), row.place);
+    return found;
+  };
+  while (take_unmarked(rest, separator, row)) {
+    row.check_quotes(file);
+    if (!header.empty() && row.cells.size() > header.size() && !relations.empty())
+      file.fail(row.place, "this row has more cells than the header: give every column a heading");
+    const Agent source = agent(own);
+    named_at[source] = nullptr;
+    for (std::size_t c = relations.empty() ? own + 1 : 0; c < row.cells.size(); ++c) {
+      if (is_missing(row.cells[c]) || row.cells[c] == "." ||
+          (!relations.empty() && relations[c].empty()))
+        continue;
+      if (!relations.empty()) draft.begin_relation(relations[c]);
+      draft.add_edge(source, agent(c));
+    }
+  }
+  std::size_t rowless = 0;
+  for (Agent a = 0; a < named_at.size(); ++a) {
+    if (named_at[a] == nullptr) continue;
+    ++rowless;
+    if (is_unlike_a_name(draft.id(a))) {
+      file.fail(named_at[a],
+                excerpt(draft.id(a)) +
+                    " has no row, and is not like a name: put one neighbour in each cell, "
+                    "leave the others empty, or give this agent a row");
+    }
+  }
+  if (rowless > 0)
+    draft.remarks().push_back(counted(rowless, "agent") + " named without a row of their own");
+  Listing listing = std::move(draft).finish(true);
+  listing.direction = Listing::Direction::unstated;
+  return listing;
+}
+
+}  // namespace credence
