@@ -15,7 +15,17 @@ PUBLIC_HEADERS = {
     "settings": ["settings"],
     "random": ["random"],
     "parallel": ["communicator"],
-    "model": ["agents", "family", "inbox", "likelihood", "rule", "setup", "world"],
+    "model": [
+        "agents",
+        "choice",
+        "family",
+        "field",
+        "inbox",
+        "likelihood",
+        "rule",
+        "setup",
+        "world",
+    ],
     "study": ["study"],
     "cli": ["credence", "main"],
 }

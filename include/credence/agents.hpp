@@ -1,10 +1,11 @@
-// A tile of agents: the unit that worlds, beliefs and rules work on.
+// A tile of agents: the unit that worlds, beliefs, choices and rules work on.
 //
 // A tile is up to about a thousand agents, perhaps of several replicates, in no particular order.
 // Each quantity is a column with one number for each of them, so a formula is a loop over `size()`.
 #pragma once
 
 #include <cmath>
+#include <credence/field.hpp>
 #include <credence/random.hpp>
 #include <credence/vectorize.hpp>
 #include <string>
@@ -13,6 +14,7 @@
 namespace credence {
 
 class Family;
+class Storage;
 
 /// Several columns: `columns[c][i]` is number c of agent i.
 struct Columns {
@@ -35,16 +37,6 @@ struct AgentId {
   std::uint32_t group;  // 0 is `rest`
 };
 
-/// A column that is fixed for a whole replicate. From `Setup::parameter`.
-struct Parameter {
-  std::size_t column = 0;
-};
-
-/// A column to keep anything in from step to step, checkpoints included. From `Setup::memory`.
-struct Memory {
-  std::size_t column = 0;
-};
-
 /// What was seen in experiments. Both columns add up over experiments.
 struct Evidence {
   const double* total = nullptr;  // heads, events, or the sum of the samples
@@ -53,60 +45,18 @@ struct Evidence {
   std::array<double, 2> at(std::size_t i) const { return {total[i], size[i]}; }
 };
 
-/// Heads and flips in one column. It adds up in half the time, exactly while flips < `limit`.
-struct PackedEvidence {
-  static constexpr double limit = 0x1p26, per_flip = 2 * limit;
-  const double* both = nullptr;
-
-  std::array<double, 2> at(std::size_t i) const {
-    const double flips = std::floor(both[i] / per_flip);
-    return {both[i] - flips * per_flip, flips};
-  }
-};
-
-/// The storage behind the tiles of a batch. Only the engine needs it.
-class Cells {
- public:
-  struct ParameterColumn {
-    const double* values;
-    bool varies;  // if not, one tile's worth serves all tiles
-  };
-
-  const Family* family = nullptr;
-  std::uint32_t step = 0;
-  Columns state;  // for each arm: the belief, then the memories
-  std::size_t belief_columns = 0;
-  std::size_t columns_per_arm = 0;
-  std::vector<ParameterColumn> parameters;
-  std::vector<Evidence> evidence;  // by arm, of the tile that is speaking
-  const std::uint32_t* numbers = nullptr;
-  const std::uint32_t* replicates = nullptr;  // the same in every tile
-  const std::uint8_t* groups = nullptr;       // null without groups
-  const double* judged_means = nullptr;       // about the best arm, while they still hold
-  double* new_means = nullptr;
-  Columns free_scratch;
-
-  virtual void grow_scratch(std::size_t columns) = 0;
-  virtual RandomWords shared_block(std::size_t first, std::size_t size, std::uint32_t steps) = 0;
-  virtual void fail(std::size_t cell, const std::string& problem) = 0;
-
- protected:
-  ~Cells() = default;
-};
-
 /// In a bandit, a tile shows the beliefs about one arm.
 class Agents {
  public:
-  Agents(Cells& cells, std::size_t first, std::size_t size, std::size_t arm = 0)
-      : cells_(&cells), first_(first), size_(size), arm_(arm) {}
+  Agents(Storage& storage, std::size_t first, std::size_t size, std::size_t arm = 0)
+      : storage_(&storage), first_(first), size_(size), arm_(arm) {}
 
   std::size_t size() const { return size_; }
-  std::uint32_t step() const { return cells_->step; }
-  Agents arm(std::size_t arm) const { return {*cells_, first_, size_, arm}; }
-  AgentId id(std::size_t i) const {
-    return {cells_->numbers[first_ + i], cells_->replicates[i],
-            cells_->groups == nullptr ? 0U : cells_->groups[first_ + i]};
-  }
+  std::uint32_t step() const;
+  AgentId id(std::size_t i) const;
+  /// The arm that the tile shows, and the same agents showing another.
+  std::size_t arm() const { return arm_; }
+  Agents arm(std::size_t arm) const { return {*storage_, first_, size_, arm}; }
 
   /// Calls `body(i)` for each agent, on vectors if it can. Capture by value.
   template <class Body>
@@ -114,71 +64,38 @@ class Agents {
     vectorize(size_, body);
   }
   void fill(double* column, double value) const;
+  void fill(double* column, StartValue value) const;
   void copy(const double* from, double* to) const;
   void copy(Columns from, Columns to) const;
 
-  const double* operator[](Parameter parameter) const {
-    const auto& column = cells_->parameters[parameter.column];
-    return column.varies ? column.values + first_ : column.values;
-  }
-  double* operator[](Memory memory) const {
-    return belief()[cells_->belief_columns + memory.column];
-  }
+  const double* operator[](Parameter parameter) const;
+  double* operator[](Memory memory) const { return (*this)[memory.field][0]; }
+  /// The columns of a field of links are indexed by `Message::link`.
+  Columns operator[](Field field) const;
   /// Columns to work in, until the rule or world returns. They start with arbitrary values.
-  Columns scratch(std::size_t count = 1) const {
-    Columns& free = cells_->free_scratch;
-    if (free.count < count) cells_->grow_scratch(count);
-    const Columns taken = free.slice(0, count);
-    free = free.slice(count, free.count - count);
-    return taken;
-  }
+  Columns scratch(std::size_t count = 1) const;
   /// A scratch column that starts at 0.
-  double* zeros() const {
-    double* column = scratch()[0];
-    fill(column, 0);
-    return column;
-  }
+  double* zeros() const;
 
-  const Family& family() const { return *cells_->family; }
+  const Family& family() const;
   /// The numbers that the family holds a belief in.
-  Columns belief() const {
-    return cells_->state.from(first_).slice(arm_ * cells_->columns_per_arm, cells_->belief_columns);
-  }
+  Columns belief() const;
   /// This step's own observation. Only while sending.
-  const Evidence& evidence() const { return cells_->evidence[arm_]; }
-
-  /// The means about the best arm, if the outcome was just judged from them; else null.
-  const double* judged_means() const {
-    return cells_->judged_means == nullptr ? nullptr : cells_->judged_means + first_;
-  }
-
-  /// Where the built-in rules that only move means may leave them, for the next step to set as it
-  /// learns, in one pass over the beliefs. Null for all other rules.
-  double* new_means() const {
-    return cells_->new_means == nullptr ? nullptr : cells_->new_means + first_;
-  }
+  const Evidence& evidence() const;
 
   /// Agent i's own draws for this step.
-  Stream stream(std::size_t i, const RandomKey& key) const {
-    return {key, cells_->replicates[i], cells_->numbers[first_ + i], step()};
-  }
-  /// The same for the whole tile.
-  DrawSites sites(const RandomKey& key) const {
-    return {key, cells_->replicates, cells_->numbers + first_, step(), size_};
-  }
+  Stream stream(std::size_t i, const RandomKey& key) const;
   /// The first `uniform()` of every agent's stream, several times faster.
   const double* uniforms(const RandomKey& key) const;
-  /// The observation's random block, which this many consecutive steps share.
-  RandomWords shared_block(std::uint32_t steps) const {
-    return cells_->shared_block(first_, size_, steps);
-  }
 
-  /// Ends the run with "agent NAME PROBLEM at step ...", but returns, so that no rank is left
-  /// waiting.
-  void fail(std::size_t i, const std::string& problem) const { cells_->fail(first_ + i, problem); }
+  /// Fails the agent's replicate with "agent NAME PROBLEM at step ...". It returns, and the other
+  /// replicates go on.
+  void fail(std::size_t i, const std::string& problem) const;
 
  private:
-  Cells* cells_;
+  friend Storage;
+
+  Storage* storage_;
   std::size_t first_, size_, arm_;
 };
 

@@ -1,6 +1,7 @@
-// All that a program with its own rule or world needs.
+// All that a program with its own rule, choice or world needs.
 #pragma once
 
+#include <credence/choice.hpp>
 #include <credence/errors.hpp>
 #include <credence/main.hpp>
 #include <credence/rule.hpp>

@@ -19,29 +19,15 @@ class Family {
   std::vector<double> flat;
   /// Of a grid; empty otherwise.
   std::vector<double> hypotheses;
-  /// What can be recorded besides `mean` and `sd`: the columns' names, or "credence".
-  std::vector<std::string> variables;
   /// Whether some agent's prior can have a column below `flat`.
   bool prior_below_flat = false;
 
   bool is_grid() const { return !hypotheses.empty(); }
 
-  /// Sets the beliefs about `arm` to the priors.
-  virtual void start(const Agents& agents, std::size_t arm) const = 0;
+  /// Sets the beliefs to the priors.
+  virtual void start(const Agents& agents) const = 0;
   /// Bayes' rule.
   virtual void learn(const Agents& agents, const Evidence& evidence) const = 0;
-  virtual void learn(const Agents& agents, PackedEvidence evidence) const = 0;
-  /// The same, and writes the new means.
-  virtual void learn_and_tell(const Agents& agents, const Evidence& evidence, double* told) const {
-    learn(agents, evidence);
-    means(agents, told);
-  }
-  /// The same after `set_means`.
-  virtual void adopt_learn_and_tell(const Agents& agents, const double* means,
-                                    const Evidence& evidence, double* told) const {
-    set_means(agents, means);
-    learn_and_tell(agents, evidence, told);
-  }
   /// Call it after writing to a grid's columns directly.
   virtual void normalise(const Agents& /*agents*/) const {}
 

@@ -35,6 +35,11 @@ inline bool at_most(double a, double b) {
   return a <= b + tie * min(max(std::abs(a), std::abs(b)), std::numeric_limits<double>::max());
 }
 
+/// The distance within which a value is at most `reach` from `centre`, ties included.
+inline double with_ties(double reach, double centre) {
+  return reach + tie * (std::abs(centre) + reach);
+}
+
 /// `value` or 0. Compilers turn `?:` on a value from memory into a masked load, which is slower.
 inline double only_if(bool condition, double value) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) &

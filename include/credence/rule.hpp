@@ -2,7 +2,7 @@
 //
 // Every agent *sends* a message of a few numbers, and then *absorbs* the messages of itself and its
 // sources. In a bandit both happen once for each arm. A rule keeps nothing between calls, except in
-// columns from `Setup::memory`.
+// the fields that it declares with `Setup`.
 #pragma once
 
 #include <credence/family.hpp>
@@ -11,34 +11,24 @@
 
 namespace credence {
 
-/// The columns of the messages in `Rule::count_links`.
-enum Standing : std::size_t {
-  standing_mean,
-  standing_camp,     // 1 if the agent is right, -1 if it has settled on something wrong, else 0
-  standing_counted,  // 1 or 0
-  standing_columns
-};
-
 /// A subclass reads its keys from a `Setup&` in its constructor, and may set the members below.
 class Rule {
  public:
   virtual ~Rule() = default;
 
-  /// For the commonest messages the engine needs no `send`, and is faster without.
-  enum class Sends { own_message, mean, evidence, packed_evidence };
+  /// The commonest messages need no `send`, and are faster without. They set `channels` themselves.
+  enum class Sends { own_message, mean, evidence };
   Sends sends = Sends::own_message;
-  /// How many numbers a message holds: 2 (total and size) for the evidence, 1 if it is packed.
+  /// How many numbers a message holds.
   std::size_t channels = 1;
   /// The agent's own observation waits for the exchange, where the rule takes it in.
   bool pools_evidence = false;
   /// The rule also changes agents who listen to nobody. Otherwise they keep every bit.
   bool acts_alone = false;
+  /// Without this, a `social.self_weight` other than 1 is refused as unused.
+  bool uses_weights = true;
   /// Agents absorb one after another, in agent order, and may rewrite their own message.
   bool sequential = false;
-  /// The rule can lock agents apart, and has a `count_links`.
-  bool polarizes = false;
-  /// Once locked apart, agents who have given up experimenting stay so.
-  bool polarizes_for_good = false;
 
   /// Called with the priors, before the first step.
   virtual void start(const Agents& /*agents*/) const {}
@@ -47,10 +37,24 @@ class Rule {
 
   /// The belief's columns for the record, if the rule keeps them scaled.
   virtual Columns true_belief(const Agents& agents) const { return agents.belief(); }
-  /// Adds to `open` for each link over which an agent can still be swayed, and to `barred` for each
-  /// that the rule has cut. With some barred and none open, the outcome is polarized.
-  virtual void count_links(const Agents& /*agents*/, const Inbox& /*standings*/,
-                           double /*tolerance*/, double* /*open*/, double* /*barred*/) const {}
+};
+
+/// A rule that hears means and sets means. Each agent stays as confident as it was.
+class MeanRule : public Rule {
+ public:
+  explicit MeanRule(Setup& setup) {
+    setup.require_family({"beta", "gamma", "normal"}, "\"linear\" or \"geometric\"");
+    sends = Sends::mean;
+  }
+
+  /// Writes each agent's new mean.
+  virtual void pool(const Agents& agents, const Inbox& inbox, double* means) const = 0;
+
+  void absorb(const Agents& agents, const Inbox& inbox) const final {
+    double* means = agents.scratch()[0];
+    pool(agents, inbox, means);
+    agents.family().set_means(agents, means);
+  }
 };
 
 using RuleFactory = std::function<std::unique_ptr<Rule>(Setup&)>;

@@ -32,6 +32,8 @@ struct RunOptions {
   /// Called on rank 0 with each note for the user, and with the plan of the run.
   std::function<void(const std::string&)> note = [](const std::string&) {};
   std::function<void(const std::string&)> plan = [](const std::string&) {};
+  /// Called on rank 0 with the cause of each of the first few replicates that fail.
+  std::function<void(const std::string&)> failure = [](const std::string&) {};
   /// Called on rank 0 about twice a second, with the share of the work that is done.
   std::function<void(double)> progress = [](double) {};
   /// Asked often on every rank. If it is true on any, the job writes a checkpoint and stops.
@@ -44,8 +46,9 @@ struct RunOptions {
 
 enum class RunStatus {
   finished,
-  stopped,  // early, and can be resumed
-  checked,  // a dry run
+  finished_with_failures,  // the result is whole, and marks some replicates as failed
+  stopped,                 // early, and can be resumed
+  checked,                 // a dry run
 };
 
 /// Collective. An InputError or a JobError is thrown on every rank.

@@ -17,16 +17,18 @@ class World {
   double truth = 0;
   /// Flips, exposure or samples. An agent with 0 does not experiment.
   Parameter size;
-  /// Agents hold one belief for each arm, and `truth` is about the best one.
-  std::size_t arms = 1;
-  std::size_t best_arm = 0;
-  /// If the evidence is whole numbers of heads and flips: the most flips in an experiment.
-  double most_flips = infinity;
 
-  /// Runs this step's experiments, and points each arm's evidence at the results.
+  /// A bandit gives the truth about each of its arms in place of `truth`. Agents hold a belief
+  /// about each, and choose among them and a `known` payoff, if there is one.
+  std::vector<double> payoffs;
+  double known = -infinity;
+
+  bool is_bandit() const { return !payoffs.empty(); }
+  std::size_t arms() const { return is_bandit() ? payoffs.size() : 1; }
+
+  /// Runs this step's experiments, and points each arm's evidence at the results. A bandit finds
+  /// what each agent has chosen in `Setup::choices`.
   virtual void observe(const Agents& agents, std::span<Evidence> by_arm) const = 0;
-  /// A short cut to a column of `PackedEvidence` for each arm. Returns false if there is none.
-  virtual bool observe_packed(const Agents& /*agents*/, Columns /*by_arm*/) const { return false; }
 };
 
 using WorldFactory = std::function<std::unique_ptr<World>(Setup&)>;

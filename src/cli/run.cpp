@@ -14,6 +14,7 @@
 namespace credence {
 namespace {
 
+constexpr int some_replicates_failed = 3;
 constexpr int can_be_resumed = 75;  // EX_TEMPFAIL
 volatile std::sig_atomic_t signalled = 0;
 
@@ -55,6 +56,10 @@ RunStatus run_with_display(RunOptions options, bool quiet) {
     display.clear();
     if (!quiet) print_note(note);
   };
+  options.failure = [&](const std::string& cause) {
+    display.clear();
+    print_note(cause);
+  };
   if (options.dry_run) options.plan = [](const std::string& plan) { fmt::print("{}\n", plan); };
   return run_job(options, Ranks::world());
 }
@@ -82,12 +87,13 @@ int run_command(const RunOptions& options, bool quiet) {
   MpiSession::require_joined_tasks();
   const RunStatus status = run_with_display(options, quiet);
   Ranks::world().on_root([&] {
-    if (status == RunStatus::finished) {
+    if (status == RunStatus::finished || status == RunStatus::finished_with_failures) {
       summary_command({.result = options.output_path(), .most_rows = 60});
     } else if (status == RunStatus::stopped) {
       print_note("stopped at a checkpoint; continue with --resume");
     }
   });
+  if (status == RunStatus::finished_with_failures) return some_replicates_failed;
   return status == RunStatus::stopped ? can_be_resumed : 0;
 }
 

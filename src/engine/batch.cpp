@@ -2,198 +2,121 @@
 
 #include <algorithm>
 
-#include "model/short_cuts.hpp"
-
 namespace credence {
 namespace {
 
-// Fills columns of `size` values with copies of their first `period`.
-void repeat(Columns columns, std::size_t period, std::size_t size) {
-  for (std::size_t c = 0; c < columns.count; ++c) {
-    for (std::size_t filled = period; filled < size; filled *= 2) {
-      std::copy_n(columns[c], std::min(filled, size - filled), columns[c] + filled);
-    }
-  }
-}
-
-bool all_come_to_agree(const Model& model, const Links& links) {
-  return promises<Impartial>(*model.rule) && links.complete && links.equal && !links.has_deaf;
-}
-
-// Deaf agents keep every bit, and must not be given a mean.
-bool can_put_off_means(const Model& model, const Links& links) {
-  return promises<MovesMeans>(*model.rule) && promises<Passive>(*model.world) && !links.has_deaf;
+// One rank may run out of memory alone, and the others must not be left waiting.
+std::unique_ptr<const Layout> lay_out(std::vector<Replicate> replicates) {
+  const Ranks ranks = replicates[0].shard->ranks();
+  std::unique_ptr<const Layout> layout;
+  ranks.agree([&] { layout = std::make_unique<const Layout>(std::move(replicates)); });
+  return layout;
 }
 
 }  // namespace
 
-Batch::Batch(const Model& model, std::vector<Member> members)
-    : model_(model),
-      layout_(model, std::move(members)),
-      state_(model, layout_),
-      channels_(model.rule->channels * model.world->arms),
-      messages_(std::max(channels_, Census::columns_needed(model)), layout_.message_cells()),
-      new_means_(can_put_off_means(model, layout_.links()) ? 1 : 0, layout_.cells()),
-      totals_(layout_.links().complete ? channels_ : 0, state_.tile_size()),
-      consensus_(all_come_to_agree(model, layout_.links()) ? model.state_columns() : 0,
-                 state_.tile_size()),
-      census_(model, layout_, state_, messages_.columns()) {}
+Batch::Batch(std::vector<Replicate> replicates, const std::vector<Field>& recorded)
+    : layout_(lay_out(std::move(replicates))),
+      saved_(layout_->model().registry.saved_fields()),
+      plan_(*layout_, recorded, watching_stages()),
+      state_(*layout_, plan_),
+      census_(state_, plan_) {}
 
-void Batch::start() {
-  state_.for_each_tile([&](std::size_t first, std::size_t size) {
-    for (std::size_t arm = 0; arm < model_.world->arms; ++arm) {
-      const Agents agents = state_.tile(first, size, arm);
-      model_.family->start(agents, arm);
-      model_.rule->start(agents);
+Stages Batch::watching_stages() {
+  const Model& model = layout_->model();
+  if (!model.stop->is_tested()) return {};
+  const Field obstacles = model.stop->obstacles();
+  largest_obstacles_ = ColumnStore(model.registry[obstacles].columns, layout_->sum_lanes());
+  const auto run = [this, obstacles](const Agents& agents) {
+    const Columns own = agents[obstacles], largest = largest_obstacles_.columns();
+    for (std::size_t c = 0; c < own.count; ++c) raise_to_tile(*layout_, agents, own[c], largest[c]);
+  };
+  return {{.name = "find the largest obstacles", .reads = {obstacles}, .run = run}};
+}
+
+void Batch::run(std::span<const Pass> passes) {
+  for (const Pass& pass : passes) state_.run(pass);
+}
+
+void Batch::start() { run(plan_.start); }
+
+void Batch::restart(std::uint32_t step) {
+  run(plan_.restart);
+  state_.step = step;
+}
+
+void Batch::take_step(const Passes& passes) {
+  const Columns largest = largest_obstacles_.columns();
+  std::fill(largest[0], largest[largest.count], -infinity);
+  ++state_.step;
+  run(passes);
+}
+
+void Batch::advance(std::uint32_t steps, bool is_recorded) {
+  const bool ends_in_full = is_recorded && !plan_.recorded_step.empty();
+  const std::uint32_t last = step() + steps - (ends_in_full ? 1 : 0);
+  if (plan_.bridge && step() < last) {
+    const std::span<const Pass> passes = plan_.step, between = passes.subspan(1, passes.size() - 2);
+    ++state_.step;
+    run(passes.first(passes.size() - 1));
+    while (step() < last) {
+      state_.run(*plan_.bridge);
+      ++state_.step;
+      run(between);
     }
+    run(passes.last(1));
+  }
+  while (step() < last) take_step(plan_.step);
+  if (ends_in_full) take_step(plan_.recorded_step);
+}
+
+std::vector<std::size_t> Batch::stopping_lanes() {
+  merge_largest(*layout_, largest_obstacles_.columns());
+  const Agents row = state_.tile(0, layout_->sum_lanes());
+  double* decisions = row.scratch()[0];
+  layout_->model().stop->decide(row, largest_obstacles_.columns(), decisions);
+  const bool any = vectorize_any(row.size(), [=, watched = state_.watched()](std::size_t lane) {
+    return (decisions[lane] *= watched[lane]) != Stop::goes_on;
   });
-  state_.raise_failure();
+  if (!any) return {};
+  std::vector<std::size_t> ending, if_cut_off;
+  for (std::size_t lane = 0; lane < layout_->replicates().size(); ++lane) {
+    if (decisions[lane] == Stop::goes_on) continue;
+    (decisions[lane] == Stop::ends ? ending : if_cut_off).push_back(lane);
+  }
+  if (if_cut_off.empty()) return ending;
+  const std::vector<bool> swayed = census_.find_swayed();
+  std::ranges::copy_if(if_cut_off, std::back_inserter(ending),
+                       [&](auto lane) { return !swayed[lane]; });
+  return ending;
 }
 
-void Batch::advance(std::uint32_t steps, bool keep_observations) {
-  if (keep_observations && observations_.columns().count == 0) {
-    observations_ = ColumnStore(2, layout_.cells());
-  }
-  const std::uint32_t last = step() + steps;
-  const Columns messages = messages_.columns().slice(0, channels_);
-  while (step() < last) {
-    const bool is_last = ++state_.step == last;
-    state_.for_each_tile([&](std::size_t first, std::size_t size) {
-      speak(first, size, messages, keep_observations && is_last);
-    });
-    state_.judged_means = nullptr;
-    state_.new_means =
-        is_last || new_means_.columns().count == 0 ? nullptr : new_means_.columns()[0];
-    deliver(messages);
-    listen_all(messages);
-  }
-  state_.raise_failure();
+ColumnStore Batch::report(const Variable& variable, std::size_t arm) {
+  const std::size_t hypotheses = layout_->model().family->hypotheses.size();
+  ColumnStore store(variable.by_hypothesis ? hypotheses : 1, layout_->cells());
+  state_.for_each_tile([&](std::size_t first, std::size_t size) {
+    state_.guard(
+        [&] { variable.write(state_.tile(first, size, arm), store.columns().from(first)); });
+  });
+  return store;
 }
 
-void Batch::speak(std::size_t first, std::size_t size, Columns messages, bool keep_observations) {
-  const Rule& rule = *model_.rule;
-  const Agents tile = state_.tile(first, size);
-  if (rule.sends == Rule::Sends::packed_evidence && !keep_observations &&
-      model_.world->observe_packed(tile, messages.from(first))) {
-    return;
+std::vector<double> Batch::save(std::size_t lane) {
+  std::vector<double> values;
+  values.reserve(layout_->rows() * state_.columns(layout_->model().belief).count);
+  for (const Field field : saved_) {
+    for (std::size_t c = 0; c < state_.columns(field).count; ++c)
+      state_.read(field, c, lane, values);
   }
-  model_.world->observe(tile, state_.evidence);
-  if (keep_observations) keep_observation(tile, observations_.columns().from(first));
-  const Columns free = state_.free_scratch;
-  for (std::size_t arm = 0; arm < model_.world->arms; ++arm) {
-    state_.free_scratch = free;
-    send(tile.arm(arm), messages.from(first).slice(arm * rule.channels, rule.channels));
-  }
+  return values;
 }
 
-void Batch::send(const Agents& agents, Columns message) const {
-  const Rule& rule = *model_.rule;
-  const Family& family = *model_.family;
-  const Evidence& seen = agents.evidence();
-  if (agents.new_means() != nullptr)
-    return family.adopt_learn_and_tell(agents, agents.new_means(), seen, message[0]);
-  if (rule.sends == Rule::Sends::mean) {
-    return rule.pools_evidence ? family.means(agents, message[0])
-                               : family.learn_and_tell(agents, seen, message[0]);
-  }
-  if (!rule.pools_evidence) family.learn(agents, seen);
-  if (rule.sends == Rule::Sends::own_message) return rule.send(agents, message);
-  if (rule.sends == Rule::Sends::packed_evidence) {
-    return agents.each([seen, both = message[0]](std::size_t i) {
-      both[i] = seen.total[i] + seen.size[i] * PackedEvidence::per_flip;
-    });
-  }
-  agents.copy(seen.total, message[0]);
-  agents.copy(seen.size, message[1]);
-}
-
-void Batch::keep_observation(const Agents& agents, Columns kept) const {
-  const bool as_mean = model_.world->likelihood.kind == Likelihood::Kind::normal;
-  agents.fill(kept[0], 0);
-  agents.fill(kept[1], -1);
-  for (std::size_t arm = 0; arm < model_.world->arms; ++arm) {
-    const Evidence seen = state_.evidence[arm];
-    for (std::size_t i = 0; i < agents.size(); ++i) {
-      if (seen.size[i] == 0) continue;
-      kept[0][i] = as_mean ? seen.total[i] / seen.size[i] : seen.total[i];
-      kept[1][i] = static_cast<double>(arm);
+void Batch::load(std::size_t lane, std::span<const double> values) {
+  for (const Field field : saved_) {
+    for (std::size_t c = 0; c < state_.columns(field).count; ++c) {
+      values = state_.write(field, c, lane, values);
     }
   }
-}
-
-void Batch::deliver(Columns messages) {
-  layout_.exchange_halo(messages);
-  if (!layout_.links().complete || layout_.cells() == 0) return;
-  Links everyone = layout_.links();
-  everyone.has_deaf = false;
-  const Columns totals = totals_.columns(), consensus = consensus_.columns();
-  const std::size_t width = everyone.width;
-  Inbox(state_.tile(0, width), 0, everyone, messages, {}).sum(totals);
-  repeat(totals, width, state_.tile_size());
-  if (consensus.count == 0) return;
-  absorb(0, width, messages);
-  state_.tile(0, width).copy(state_.state, consensus);
-  repeat(consensus, width, state_.tile_size());
-}
-
-void Batch::listen(std::size_t first, std::size_t size, Columns messages) {
-  if (consensus_.columns().count == 0) return absorb(first, size, messages);
-  state_.tile(first, size).copy(consensus_.columns(), state_.state.from(first));
-}
-
-void Batch::absorb(std::size_t first, std::size_t size, Columns messages) {
-  const Rule& rule = *model_.rule;
-  const Links& links = layout_.links();
-  const double* others = links.other_weights + first;
-  const bool spares_deaf = links.has_deaf && !rule.acts_alone;
-  for (std::size_t arm = 0; arm < model_.world->arms; ++arm) {
-    const Agents agents = state_.tile(first, size, arm);
-    const Columns belief = agents.belief(), before = agents.scratch(spares_deaf ? belief.count : 0);
-    if (spares_deaf) agents.copy(belief, before);
-    const auto of_arm = [&](Columns all) { return all.slice(arm * rule.channels, rule.channels); };
-    const Columns totals = links.complete ? of_arm(totals_.columns()) : Columns();
-    rule.absorb(agents, Inbox(agents, first, links, of_arm(messages), totals));
-    for (std::size_t c = 0; c < before.count; ++c) {
-      agents.each([others, old = before[c], now = belief[c]](std::size_t i) {
-        const double kept = old[i], pooled = now[i];
-        now[i] = others[i] == 0 ? kept : pooled;
-      });
-    }
-  }
-}
-
-void Batch::listen_all(Columns messages) {
-  if (!model_.rule->sequential) {
-    state_.for_each_tile(
-        [&](std::size_t first, std::size_t size) { listen(first, size, messages); });
-    return;
-  }
-  for (std::size_t row = 0; row < layout_.rows(); ++row) {
-    listen(row * layout_.lanes(), layout_.lanes(), messages);
-  }
-}
-
-std::vector<double> Batch::read_lane(const double* column, std::size_t lane) const {
-  std::vector<double> by_row(layout_.rows());
-  for (std::size_t row = 0; row < by_row.size(); ++row) {
-    by_row[row] = column[row * layout_.lanes() + lane];
-  }
-  return by_row;
-}
-
-std::vector<double> Batch::save(std::size_t column, std::size_t lane) const {
-  return read_lane(state_.state[column], lane);
-}
-
-// Spare lanes and filler get a copy too, since arithmetic on zeros would fill them with NaN.
-void Batch::load(std::size_t column, std::size_t lane, const std::vector<double>& by_row) {
-  const std::size_t lanes = layout_.lanes();
-  const std::size_t last = lane + 1 == layout_.members().size() ? lanes : lane + 1;
-  double* cells = state_.state[column];
-  for (std::size_t row = 0; row < by_row.size(); ++row) {
-    std::fill(cells + row * lanes + lane, cells + row * lanes + last, by_row[row]);
-  }
-  if (!by_row.empty()) std::fill(cells + by_row.size() * lanes, cells + layout_.cells(), by_row[0]);
 }
 
 }  // namespace credence

@@ -1,5 +1,7 @@
 #include "engine/lane_sums.hpp"
 
+#include <credence/math.hpp>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/lane_sums.cpp"
 #include <hwy/foreach_target.h>  // before highway.h
@@ -15,57 +17,57 @@ using Real = hn::Vec<Reals>;
 
 HWY_INLINE Real load(const double* from) { return hn::LoadU(Reals(), from); }
 
-template <bool masked, bool judging>
-HWY_INLINE void count(const Verdicts& verdicts, const double* members, std::size_t size,
-                      std::size_t width, Columns counts) {
+template <bool masked, bool signs>
+HWY_INLINE void survey(const LaneRows& rows, Columns extent) {
+  const double *values = rows.values, *members = rows.members;
+  const std::size_t size = rows.size, width = rows.width;
   const Reals d;
   const Real zero = hn::Zero(d), one = hn::Set(d, 1), far = hn::Set(d, infinity);
   for (std::size_t lane = 0; lane < width; lane += hn::Lanes(d)) {
-    Real found[count_columns];
-    for (std::size_t c = 0; c < count_columns; ++c) found[c] = load(counts[c] + lane);
+    Real found[extent_columns];
+    for (std::size_t c = 0; c < extent_columns; ++c) found[c] = load(extent[c] + lane);
     for (std::size_t i = lane; i < size; i += width) {
-      const Real member = masked ? load(members + i) : one;
-      const auto only = [&](Real value, Real otherwise) HWY_ATTR {
-        return masked ? hn::IfThenElse(hn::Gt(member, zero), value, otherwise) : value;
+      const Real value = load(values + i), member = masked ? load(members + i) : one;
+      const auto only = [&](Real own, Real otherwise) HWY_ATTR {
+        return masked ? hn::IfThenElse(hn::Gt(member, zero), own, otherwise) : own;
       };
-      const auto add = [&](Count c, Real value) HWY_ATTR { found[c] = hn::Add(found[c], value); };
-      const auto bound = [&](Count c, Real value) HWY_ATTR {
-        found[c] = hn::Min(found[c], only(value, far));
-        found[c + 1] = hn::Min(found[c + 1], only(hn::Neg(value), far));
-      };
-      const Real mean = load(verdicts.means + i), camp = load(verdicts.camps + i);
-      add(count_agents, only(one, zero));
-      add(count_right, only(hn::Max(camp, zero), zero));
-      add(sum_of_means, only(mean, zero));
-      bound(least_mean, mean);
-      if constexpr (judging) {
-        const Real astray = hn::Max(hn::Neg(camp), zero);
-        const Real active = hn::IfThenElse(hn::Lt(member, zero), zero, load(verdicts.active + i));
-        add(count_astray, only(astray, zero));
-        add(count_active, active);
-        add(count_active_astray, hn::Mul(active, astray));
-        bound(least_view, load(verdicts.views + i));
+      const auto add = [&](Extent c, Real term) HWY_ATTR { found[c] = hn::Add(found[c], term); };
+      if constexpr (signs) {
+        add(positives, hn::IfThenElseZero(hn::Gt(value, zero), member));
+        add(negatives, hn::IfThenElseZero(hn::Lt(value, zero), member));
+      } else {
+        add(rough_sum, only(value, zero));
       }
+      found[least] = hn::Min(found[least], only(value, far));
+      found[minus_greatest] = hn::Min(found[minus_greatest], only(hn::Neg(value), far));
     }
-    for (std::size_t c = 0; c < count_columns; ++c) hn::StoreU(found[c], d, counts[c] + lane);
+    for (std::size_t c = 0; c < extent_columns; ++c) hn::StoreU(found[c], d, extent[c] + lane);
   }
 }
 
-void count_tile(const Verdicts& verdicts, const double* members, std::size_t size,
-                std::size_t width, bool judging, Columns counts) {
-  if (members && judging) return count<true, true>(verdicts, members, size, width, counts);
-  if (members) return count<true, false>(verdicts, members, size, width, counts);
-  if (judging) return count<false, true>(verdicts, members, size, width, counts);
-  count<false, false>(verdicts, members, size, width, counts);
+void survey_rows(const LaneRows& rows, bool signs, Columns extent) {
+  if (rows.members && signs) return survey<true, true>(rows, extent);
+  if (rows.members) return survey<true, false>(rows, extent);
+  if (signs) return survey<false, true>(rows, extent);
+  survey<false, false>(rows, extent);
 }
 
-// A tile has far fewer than 2^11 rows, so its sums fit 64 bits.
-void add_tile(const double* means, const double* members, std::size_t size, std::size_t width,
-              double truth, Columns frame, std::uint64_t* sums) {
+void raise_to_rows(const LaneRows& rows, double* largest) {
+  const auto [values, members, size, width] = rows;
+  const Reals d;
+  for (std::size_t lane = 0; lane < width; lane += hn::Lanes(d)) {
+    Real found = load(largest + lane);
+    for (std::size_t i = lane; i < size; i += width) found = hn::Max(found, load(values + i));
+    hn::StoreU(found, d, largest + lane);
+  }
+}
+
+void add_rows(const LaneRows& rows, const double* truths, Columns frame, std::uint64_t* sums) {
+  const auto [means, members, size, width] = rows;
   const Reals d;
   const Integers du;
   for (std::size_t lane = 0; lane < width; lane += hn::Lanes(d)) {
-    const Real centre = load(frame[0] + lane);
+    const Real centre = load(frame[0] + lane), truth = load(truths + lane);
     Real addends[moments];
     hn::Vec<Integers> totals[moments];
     for (std::size_t m = 0; m < moments; ++m) {
@@ -74,8 +76,7 @@ void add_tile(const double* means, const double* members, std::size_t size, std:
     }
     for (std::size_t i = lane; i < size; i += width) {
       const Real mean = load(means + i), offset = hn::Sub(mean, centre);
-      const Real terms[moments]{offset, hn::Mul(offset, offset),
-                                hn::Abs(hn::Sub(mean, hn::Set(d, truth)))};
+      const Real terms[moments]{offset, hn::Mul(offset, offset), hn::Abs(hn::Sub(mean, truth))};
       for (std::size_t m = 0; m < moments; ++m) {
         Real bits =
             hn::And(hn::Add(terms[m], addends[m]), hn::BitCast(d, hn::Set(du, ~0ULL >> 12)));
@@ -97,17 +98,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace credence {
 
-HWY_EXPORT(count_tile);
-HWY_EXPORT(add_tile);
+HWY_EXPORT(survey_rows);
+HWY_EXPORT(raise_to_rows);
+HWY_EXPORT(add_rows);
 
-void count_by_lane(const Verdicts& verdicts, const double* members, std::size_t size,
-                   std::size_t width, bool judging, Columns counts) {
-  HWY_DYNAMIC_DISPATCH(count_tile)(verdicts, members, size, width, judging, counts);
+void survey_by_lane(const LaneRows& rows, bool signs, Columns extent) {
+  HWY_DYNAMIC_DISPATCH(survey_rows)(rows, signs, extent);
 }
 
-void add_moments_by_lane(const double* means, const double* members, std::size_t size,
-                         std::size_t width, double truth, Columns frame, std::uint64_t* sums) {
-  HWY_DYNAMIC_DISPATCH(add_tile)(means, members, size, width, truth, frame, sums);
+void raise_by_lane(const LaneRows& rows, double* largest) {
+  HWY_DYNAMIC_DISPATCH(raise_to_rows)(rows, largest);
+}
+
+void add_moments_by_lane(const LaneRows& rows, const double* truths, Columns frame,
+                         std::uint64_t* sums) {
+  HWY_DYNAMIC_DISPATCH(add_rows)(rows, truths, frame, sums);
 }
 
 }  // namespace credence

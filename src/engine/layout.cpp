@@ -6,6 +6,10 @@
 namespace credence {
 namespace {
 
+constexpr std::size_t gather_width = Inbox::Wiring::gather_width;
+// More than the cache of one core holds.
+constexpr std::size_t many_cells = 100'000;
+
 double incoming_weight(const Network& network, Agent agent) {
   if (!network.weighted()) return network.degree(agent);
   return std::accumulate(network.weights(agent).begin(), network.weights(agent).end(), 0.0);
@@ -23,99 +27,144 @@ Pair split_weight(const Network& network, Agent agent, double given, bool from_l
 
 }  // namespace
 
-Layout::Layout(const Model& model, std::vector<Member> members)
-    : members_(std::move(members)),
-      lanes_(members_.size() == 1 ? 1 : (members_.size() + 7) / 8 * 8) {
-  const bool one_network = std::ranges::all_of(
-      members_, [&](const Member& member) { return member.shard == members_[0].shard; });
-  links_.side_by_side = one_network && (lanes_ > 1 || model.rule->sequential);
-  links_.width = links_.side_by_side ? lanes_ : Links::gather_width;
+Layout::Layout(std::vector<Replicate> replicates)
+    : replicates_(std::move(replicates)),
+      lanes_(replicates_.size() == 1 ? 1 : (replicates_.size() + 7) / 8 * 8) {
+  const bool is_everyone = model().on_complete_network && !model().has_link_fields();
+  const auto is_on_first = [&](const Replicate& one) { return one.shard == replicates_[0].shard; };
+  const bool one_network = is_everyone || std::ranges::all_of(replicates_, is_on_first);
+  wiring_.side_by_side = one_network && (lanes_ > 1 || model().is_sequential());
+  wiring_.width = wiring_.side_by_side ? lanes_ : gather_width;
+  is_complete_ = is_everyone && !model().is_sequential();
   name_cells();
-  links_.nobody = cells() + shard().halo().size();
-  weigh(model.self_weight);
-  const bool complete = one_network && shard().network().is_complete();
-  complete ? link_everyone() : link_slices();
-  links_.complete = complete && !model.rule->sequential;
-  if (is_large() && !complete && !links_.side_by_side) plan_prefetches();
-  links_.slices = slices_.data();
-  links_.cells = sources_.data();
-  links_.share_step = shares_.empty() ? 0 : 1;
-  if (shares_.empty()) shares_.assign(Links::gather_width, 1);
-  links_.shares = shares_.data();
+  wiring_.nobody = first_place() + cells() + shard().halo().size();
+  weigh();
+  is_everyone ? link_everyone() : link_slices();
+  if (cells() > many_cells && !is_everyone && !wiring_.side_by_side) plan_prefetches();
+  wiring_.sources = sources_.data();
+  wiring_.shares_by_lane = !wiring_.side_by_side;
+  wiring_.share_step = shares_.empty() ? 0 : pitch();
+  if (shares_.empty()) shares_.assign(gather_width, 1);
+  wiring_.shares = shares_.data();
+}
+
+Inbox::Wiring Layout::wiring(std::size_t first) const {
+  Inbox::Wiring wiring = wiring_;
+  wiring.slices = slices_.data() + std::uint32_t(first) / std::uint32_t(wiring.width);
+  wiring.first_own = first_place() + first;
+  wiring.other_weights = other_weights_.data() + first;
+  wiring.own_weights = own_weights_.empty() ? wiring.other_weights : own_weights_.data() + first;
+  return wiring;
+}
+
+std::size_t Layout::first_link(std::size_t cell) const {
+  const std::size_t slice = cell / wiring_.width;
+  const std::size_t slot =
+      slice < slices_.size() ? slices_[slice].first_slot : sources_.size() / pitch();
+  return slot * wiring_.width;
 }
 
 void Layout::name_cells() {
-  numbers_.resize((rows() * lanes_ + 7) / 8 * 8);
-  const bool grouped = shard().ranks().any(!members_[0].groups.empty());
+  numbers_.resize((real_cells() + 7) / 8 * 8);
+  const bool grouped = !model().groups.names().empty();
   groups_.resize(grouped ? cells() : 0);
   for (std::size_t lane = 0; lane < lanes_; ++lane) {
-    const Member& one = member(lane);
+    const Replicate& one = replicate(lane);
     const std::uint64_t first = one.shard->network().held().first;
     for (std::size_t row = 0; row < rows(); ++row) {
       const Agent agent = numbers_[row * lanes_ + lane] = one.shard->agents()[row];
-      if (grouped) groups_[row * lanes_ + lane] = one.groups[agent - first];
+      if (grouped) groups_[row * lanes_ + lane] = one.membership.groups[agent - first];
     }
   }
 }
 
-void Layout::weigh(const SelfWeight& self_weight) {
-  links_.equal = self_weight.default_or_one && !shard().network().weighted();
+void Layout::weigh() {
+  weighs_equally_ = model().self_weight.default_or_one && !shard().network().weighted();
   own_weights_.assign(cells(), 1);
   other_weights_.assign(cells(), 1);
-  for (std::size_t cell = 0; cell < rows() * lanes_; ++cell) {
-    const AgentId agent = id(cell);
-    const Network& network = member(lane_of(cell)).shard->network();
-    const auto [own, others] =
-        split_weight(network, agent.number, self_weight.value.of(agent), self_weight.from_loops);
-    own_weights_[cell] = own;
-    other_weights_[cell] = others == 0 || network.weighted() ? others
-                           : links_.equal                    ? own
-                                          : others / network.degree(agent.number);
-    links_.has_deaf |= others == 0;
+  for (std::size_t lane = 0; lane < lanes_; ++lane) {
+    const Network& network = replicate(lane).shard->network();
+    const SelfWeight& self_weight = replicate(lane).model->self_weight;
+    const std::optional<double> for_all =
+        self_weight.value.is_constant() ? std::optional(self_weight.value.of({})) : std::nullopt;
+    for (std::size_t cell = lane; cell < real_cells(); cell += lanes_) {
+      const Agent agent = numbers_[cell];
+      const double given = for_all ? *for_all : self_weight.value.of(id(cell, lane));
+      const auto [own, others] = split_weight(network, agent, given, self_weight.from_loops);
+      own_weights_[cell] = own;
+      // In a weighted network the shares sum to 1, and otherwise each is 1.
+      other_weights_[cell] = others;
+      if (others > 0 && !network.weighted()) {
+        other_weights_[cell] = weighs_equally_ ? own : others / network.degree(agent);
+      }
+      has_deaf_ |= others == 0;
+    }
   }
-  if (links_.equal && !links_.has_deaf) own_weights_ = BigVector<double>();
-  links_.other_weights = other_weights_.data();
-  links_.own_weights = own_weights_.empty() ? other_weights_.data() : own_weights_.data();
+  if (weighs_equally_ && !has_deaf_) own_weights_ = BigVector<double>();
 }
 
 // All slices share one list of everyone.
 void Layout::link_everyone() {
   const Agent agents = shard().network().agents();
-  const std::size_t pitch = links_.side_by_side ? 1 : Links::gather_width;
   for (Agent agent = 0; agent < agents; ++agent) {
-    sources_.insert(sources_.end(), pitch, shard().row(agent) * lanes_);
+    sources_.insert(sources_.end(), pitch(), shard().place(agent) * lanes_);
   }
-  slices_.assign(cells() / links_.width, {0, agents});
+  slices_.assign(cells() / wiring_.width, {0, agents});
+}
+
+// A slice is as long as its longest row, and has at least a slot for the agents themselves.
+void Layout::measure_slices() {
+  slices_.assign(cells() / wiring_.width, {0, 1});
+  for (std::size_t lane = 0; lane < (wiring_.side_by_side ? 1 : lanes_); ++lane) {
+    const Network& network = replicate(lane).shard->network();
+    for (std::size_t cell = lane; cell < real_cells(); cell += lanes_) {
+      Slice& slice = slices_[wiring_.side_by_side ? cell / lanes_ : cell / gather_width];
+      slice.slots = std::max<std::uint64_t>(slice.slots, network.degree(numbers_[cell]) + 1);
+    }
+  }
+  std::uint64_t slots = 0;
+  for (Slice& slice : slices_) slice.first_slot = std::exchange(slots, slots + slice.slots);
+  sources_.assign(slots * pitch(), wiring_.nobody);
+  shares_.resize(shard().network().weighted() ? sources_.size() : 0);
 }
 
 void Layout::link_slices() {
-  const std::size_t pitch = links_.side_by_side ? 1 : Links::gather_width;
-  const auto for_each_lead = [&](std::size_t slice, auto visit) {
-    const std::size_t first = slice * links_.width, last = std::min(first + pitch, rows() * lanes_);
-    for (std::size_t cell = first; cell < last; ++cell) visit(cell, cell - first);
+  measure_slices();
+  const auto first_entry = [&](std::size_t cell) {
+    if (wiring_.side_by_side) return slices_[cell / lanes_].first_slot;
+    return slices_[cell / gather_width].first_slot * gather_width + cell % gather_width;
   };
-  slices_.resize(cells() / links_.width);
-  std::uint64_t slots = 0;
-  for (std::size_t s = 0; s < slices_.size(); ++s) {
-    std::uint32_t longest = 0;
-    for_each_lead(s, [&](std::size_t cell, std::size_t) {
-      longest =
-          std::max(longest, member(lane_of(cell)).shard->network().degree(numbers_[cell]) + 1);
-    });
-    slices_[s] = {slots, longest};
-    slots += longest;
-  }
-  sources_.assign(slots * pitch, links_.nobody);
-  shares_.resize(shard().network().weighted() ? sources_.size() : 0);
-  for (std::size_t s = 0; s < slices_.size(); ++s) {
-    for_each_lead(s, [&](std::size_t cell, std::size_t offset) {
+  for (std::size_t lane = 0; lane < (wiring_.side_by_side ? 1 : lanes_); ++lane) {
+    for (std::size_t cell = lane; cell < real_cells(); cell += lanes_) {
       if (lanes_ == 1) shard().network().prefetch(shard().agents(), cell);
-      fill_slots(cell, slices_[s].first_slot * pitch + offset, pitch);
-    });
+      fill_slots(cell, lane, first_entry(cell));
+    }
   }
   // Filler hears itself, so that no rule meets an agent without a message.
-  for (std::size_t cell = rows() * lanes_; cell < cells() && !links_.side_by_side; ++cell) {
-    sources_[slices_.back().first_slot * pitch + cell % pitch] = cell;
+  for (std::size_t cell = real_cells(); cell < cells(); ++cell) {
+    sources_[first_entry(cell)] = first_place() + cell;
+  }
+}
+
+// The agent takes its own place among its sources, in ascending order.
+void Layout::fill_slots(std::size_t cell, std::size_t lane, std::size_t first_entry) {
+  const Shard& shard = *replicate(lane).shard;
+  const Agent agent = numbers_[cell];
+  const std::span<const Agent> sources = shard.network().sources(agent);
+  const std::size_t step = pitch(), lanes = lanes_;
+  const auto entry_of = [&](std::size_t k) {
+    return first_entry + (k + (sources[k] > agent ? 1 : 0)) * step;
+  };
+  std::size_t before = 0;
+  for (std::size_t k = 0; k < sources.size(); ++k) {
+    sources_[entry_of(k)] = shard.place(sources[k]) * lanes + lane;
+    before += sources[k] < agent ? 1 : 0;
+  }
+  sources_[first_entry + before * step] = first_place() + cell;
+  if (shares_.empty()) return;
+  const double total = incoming_weight(shard.network(), agent);
+  for (std::size_t k = 0; k < sources.size(); ++k) {
+    shares_[entry_of(k)] = shard.network().weights(agent)[k] / total;
   }
 }
 
@@ -123,37 +172,21 @@ void Layout::link_slices() {
 // each slot names one cache line that is soon needed and was not used lately. Where that is not
 // enough, as in a scale-free network, memory is the limit anyway.
 void Layout::plan_prefetches() {
-  constexpr std::size_t width = Links::gather_width, cells_per_line = 8;
-  const std::size_t least_lead = 32, most_lead = 1024;
-  std::vector<std::uint32_t> recent(2048, UINT32_MAX);  // a model of the cache
-  foresight_.assign(sources_.size() / width, links_.nobody);
-  std::size_t free = 0;
-  for (std::size_t i = most_lead * width; i < sources_.size(); ++i) {
-    const std::uint32_t line = sources_[i] / cells_per_line;
-    const bool misses = std::exchange(recent[line % 2048], line) != line;
-    free = std::max(free, i / width - most_lead);
-    foresight_[free] = sources_[i];
-    free += misses && free + least_lead < i / width ? 1 : 0;
+  constexpr std::size_t places_per_line = 8, cached_lines = 2048;
+  constexpr std::size_t least_lead = 32, most_lead = 1024;  // in slots
+  std::vector<std::uint32_t> cache(cached_lines, UINT32_MAX);
+  prefetches_.assign(sources_.size() / gather_width, wiring_.nobody);
+  std::size_t free_slot = 0;
+  for (std::size_t entry = most_lead * gather_width; entry < sources_.size(); ++entry) {
+    const std::size_t slot = entry / gather_width;
+    const std::uint32_t line = sources_[entry] / places_per_line;
+    const bool misses = std::exchange(cache[line % cached_lines], line) != line;
+    free_slot = std::max(free_slot, slot - most_lead);
+    const bool is_in_time = free_slot + least_lead < slot;
+    // Written every time, since a branch here cannot be predicted. Only a miss keeps the slot.
+    prefetches_[free_slot] = sources_[entry];
+    free_slot += misses && is_in_time ? 1 : 0;
   }
-  links_.foresight = foresight_.data();
-}
-
-// The agent takes its own place among its sources, in ascending order.
-void Layout::fill_slots(std::size_t cell, std::size_t first, std::size_t pitch) {
-  const std::size_t lane = lane_of(cell);
-  const Shard& shard = *member(lane).shard;
-  const Agent agent = numbers_[cell];
-  const std::span<const Agent> sources = shard.network().sources(agent);
-  const double total = shares_.empty() ? 0 : incoming_weight(shard.network(), agent);
-  std::size_t before = 0;
-  for (std::size_t k = 0; k < sources.size(); ++k) {
-    const bool after = sources[k] > agent;
-    const std::size_t slot = first + (k + (after ? 1 : 0)) * pitch;
-    sources_[slot] = shard.row(sources[k]) * lanes_ + lane;
-    if (!shares_.empty()) shares_[slot] = shard.network().weights(agent)[k] / total;
-    before += after ? 0 : 1;
-  }
-  sources_[first + before * pitch] = cell;
 }
 
 }  // namespace credence

@@ -1,4 +1,4 @@
-// How the agents of a batch of replicates lie in memory.
+// How the agents of a batch of replicates, and their links, lie in memory.
 //
 // A *cell* is one agent of one replicate: cell = row × lanes + lane. Replicates that share a
 // network sit side by side, so that an edge is a whole vector load. Otherwise each cell has its own
@@ -12,64 +12,95 @@
 
 namespace credence {
 
-/// One replicate of a batch.
-struct Member {
-  std::uint32_t replicate;
+/// One replicate of one condition. Those of a batch have models of the same shape.
+struct Replicate {
+  std::uint64_t condition;
+  std::uint32_t number;
+  std::shared_ptr<const Model> model;
   std::shared_ptr<const Shard> shard;
-  std::vector<std::uint8_t> groups;  // from `Groups::assign`
+  Membership membership;
+  /// Its place among the replicates that started together, which stays when the batch shrinks.
+  std::size_t index = 0;
 };
 
 class Layout {
  public:
-  /// A network that is split over ranks must be the only member.
-  Layout(const Model& model, std::vector<Member> members);
+  /// A network that is split over ranks must be the only replicate.
+  explicit Layout(std::vector<Replicate> replicates);
   Layout(const Layout&) = delete;
 
-  const std::vector<Member>& members() const { return members_; }
-  const Shard& shard() const { return *members_[0].shard; }
-  /// 1, or a multiple of 8. Spare lanes repeat the last member.
-  std::size_t lanes() const { return lanes_; }
-  std::size_t rows() const { return shard().agents().size(); }
-  /// A multiple of 8. Those beyond rows × lanes are filler.
-  std::size_t cells() const { return numbers_.size(); }
-  /// The length of a column of messages, which has the ghosts and `Links::nobody` too.
-  std::size_t message_cells() const { return links_.nobody + 1; }
+  const std::vector<Replicate>& replicates() const { return replicates_; }
+  /// The first model's stages run for all.
+  const Model& model() const { return *replicates_[0].model; }
+  const Shard& shard() const { return *replicates_[0].shard; }
+  const Ranks& ranks() const { return shard().ranks(); }
 
-  const Member& member(std::size_t lane) const {
-    return members_[std::min(lane, members_.size() - 1)];
+  /// 1, or a multiple of 8. Spare lanes repeat the last replicate.
+  std::size_t lanes() const { return lanes_; }
+  /// Sums over agents read a single replicate as 8 lanes, and merge those afterwards.
+  std::size_t sum_lanes() const { return std::max<std::size_t>(lanes_, 8); }
+  std::size_t rows() const { return shard().agents().size(); }
+  /// A multiple of 8. Those from `real_cells` on are filler.
+  std::size_t cells() const { return numbers_.size(); }
+  std::size_t real_cells() const { return rows() * lanes_; }
+  /// The length of a column of messages, and the place of cell 0 in it.
+  std::size_t places() const { return lanes_ == 1 ? shard().places() : cells() + 1; }
+  std::size_t first_place() const { return shard().first_place(); }
+
+  const Replicate& replicate(std::size_t lane) const {
+    return replicates_[std::min(lane, replicates_.size() - 1)];
   }
   std::size_t lane_of(std::size_t cell) const {
     return lanes_ == 1 ? 0 : std::uint32_t(cell) % std::uint32_t(lanes_);
   }
-  /// Whether the batch is too large for the cache of one core.
-  bool is_large() const { return cells() > 100'000; }
-  const Links& links() const { return links_; }
   const std::uint32_t* numbers() const { return numbers_.data(); }
   const std::uint8_t* groups() const { return groups_.empty() ? nullptr : groups_.data(); }
-  AgentId id(std::size_t cell) const {
-    return {numbers_[cell], member(lane_of(cell)).replicate, groups_.empty() ? 0U : groups_[cell]};
+  AgentId id(std::size_t cell, std::size_t lane) const {
+    return {numbers_[cell], replicate(lane).number, groups_.empty() ? 0U : groups_[cell]};
   }
 
-  /// Collective. Fills in the ghosts' cells of some columns of messages.
-  void exchange_halo(Columns messages) const {
-    if (shard().ranks().size() == 1 || messages.count == 0) return;
-    shard().halo().fetch(messages.data, messages.data + cells(), messages.count, messages.stride);
+  /// For the tile that starts at a cell.
+  Inbox::Wiring wiring(std::size_t first) const;
+  /// Every agent weighs itself like each of its sources, or else hears nobody.
+  bool weighs_equally() const { return weighs_equally_; }
+  bool has_deaf() const { return has_deaf_; }
+  /// Everyone hears everyone at once, so that one sum serves all.
+  bool is_complete() const { return is_complete_; }
+  /// On a large network, for each slot a distant place that a later slot will need. Else null.
+  const std::uint32_t* prefetches() const {
+    return prefetches_.empty() ? nullptr : prefetches_.data();
+  }
+
+  /// Where the links of the slice that starts at `cell` begin in a field of links, or all end.
+  std::size_t first_link(std::size_t cell) const;
+  /// Calls `visit(link)` for the links of a cell, in the order of their sources.
+  template <class Visit>
+  void for_each_link(std::size_t cell, Visit visit) const {
+    const std::size_t width = wiring_.width, first = first_link(cell) + cell % width;
+    const std::size_t links = replicate(lane_of(cell)).shard->network().degree(numbers_[cell]) + 1;
+    for (std::size_t k = 0; k < links; ++k) visit(first + k * width);
   }
 
  private:
-  void name_cells();
-  void weigh(const SelfWeight& self_weight);
-  void link_everyone();
-  void link_slices();
-  void plan_prefetches();
-  void fill_slots(std::size_t cell, std::size_t first, std::size_t pitch);
+  using Slice = Inbox::Wiring::Slice;
 
-  std::vector<Member> members_;
+  /// How many entries of `sources_` a slot takes.
+  std::size_t pitch() const { return wiring_.side_by_side ? 1 : Inbox::Wiring::gather_width; }
+  void name_cells();
+  void weigh();
+  void link_everyone();
+  void measure_slices();
+  void link_slices();
+  void fill_slots(std::size_t cell, std::size_t lane, std::size_t first_entry);
+  void plan_prefetches();
+
+  std::vector<Replicate> replicates_;
   std::size_t lanes_;
-  Links links_;
-  BigVector<std::uint32_t> numbers_, sources_, foresight_;
+  Inbox::Wiring wiring_;
+  bool weighs_equally_ = false, has_deaf_ = false, is_complete_ = false;
+  BigVector<std::uint32_t> numbers_, sources_, prefetches_;
   std::vector<std::uint8_t> groups_;
-  BigVector<Links::Slice> slices_;
+  BigVector<Slice> slices_;
   BigVector<double> shares_, own_weights_, other_weights_;
 };
 

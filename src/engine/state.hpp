@@ -1,39 +1,35 @@
-// The columns of a batch: beliefs, agents' values, random bits and scratch space.
+// The memory of a batch: the columns of its fields and parameters, random bits and scratch space.
 #pragma once
 
 #include <optional>
 
-#include "engine/layout.hpp"
+#include "engine/mailbox.hpp"
+#include "engine/plan.hpp"
+#include "model/storage.hpp"
 
 namespace credence {
 
-/// Columns that own their memory, which starts at 0.
-class ColumnStore {
- public:
-  ColumnStore() = default;
-  ColumnStore(std::size_t count, std::size_t length)
-      // An odd number of cache lines apart, or all columns would compete for the same cache sets.
-      : stride_(((length + 7) / 8 | 1) * 8), count_(count), values_(stride_ * count) {}
-
-  Columns columns() { return {values_.data(), stride_, count_}; }
-
- private:
-  std::size_t stride_ = 0, count_ = 0;
-  BigVector<double> values_;
+/// Why a replicate cannot go on.
+struct Failure {
+  std::uint32_t step;
+  Agent agent;
+  std::string what;  // "agent NAME PROBLEM"
 };
 
-class State final : public Cells {
+class State final : public Storage {
  public:
-  State(const Model& model, const Layout& layout);
+  /// Collective.
+  State(const Layout& layout, const Plan& plan);
 
+  static State& of(const Agents& agents) { return static_cast<State&>(Storage::of(agents)); }
+
+  const Layout& layout() const { return layout_; }
   std::size_t tile_size() const { return tile_size_; }
 
+  /// Collective. Takes every tile through the stages, and publishes what they wrote to be heard.
+  void run(const Pass& pass);
   /// The agents from cell `first` on, with all scratch space free again.
-  Agents tile(std::size_t first, std::size_t size, std::size_t arm = 0) {
-    free_scratch = scratch_.back().columns();
-    return {*this, first, size, arm};
-  }
-
+  Agents tile(std::size_t first, std::size_t size, std::size_t arm = 0);
   /// Calls `visit(first cell, size)` for each tile.
   template <class Visit>
   void for_each_tile(Visit visit) const {
@@ -43,32 +39,69 @@ class State final : public Cells {
     }
   }
 
-  /// From now on, failures in this lane do not count.
-  void retire(std::size_t lane) { live_[lane] = false; }
-  bool is_live(std::size_t lane) const { return live_[lane]; }
-  /// Collective. Throws the earliest failure that an agent has reported.
-  void raise_failure() const;
+  /// Of all arms. A field of the replicates has a tile's worth.
+  Columns columns(Field field) { return stores_[field.index].columns(); }
+  Columns heard(Field field, std::size_t arm) const;
+  Columns totals(Field field, std::size_t arm) const;
+  /// The agent whose messages are at a place.
+  Agent agent_at(std::size_t place);
+  /// Gives each agent of a tile what the first agent of its replicate has in these fields.
+  void copy_first_row(const Agents& agents, const std::vector<Field>& fields);
+
+  /// A column of a field for one replicate: one value, one for each row, or each row's links.
+  void read(Field field, std::size_t column, std::size_t lane, std::vector<double>& append_to);
+  /// The reverse. Returns the values that it did not need.
+  std::span<const double> write(Field field, std::size_t column, std::size_t lane,
+                                std::span<const double> values);
+
+  /// Failures count only in lanes that are watched, as all replicates' are at first.
+  void watch(std::size_t lane, bool watched) { watched_[lane] = watched ? 1 : 0; }
+  /// 1 or 0 for each of `Layout::sum_lanes`.
+  const double* watched() const { return watched_.data(); }
+  /// Runs users' code. On a split network the other ranks may be waiting, so an exception is kept
+  /// for `take_failures`, and no more work is done until then.
+  template <class Work>
+  void guard(Work work) {
+    if (layout_.ranks().size() == 1) return work();
+    try {
+      if (!exception_) work();
+    } catch (...) {
+      exception_ = std::current_exception();
+    }
+  }
+  /// Collective. The earliest failure of each lane since the last call.
+  std::map<std::size_t, Failure> take_failures();
 
   void grow_scratch(std::size_t columns) override;
-  RandomWords shared_block(std::size_t first, std::size_t size, std::uint32_t steps) override;
+  std::size_t first_link(std::size_t cell) const override { return layout_.first_link(cell); }
+  void evaluate(const Agents& agents, StartValue value, double* column) const override;
+  RandomWords shared_block(const Agents& agents, std::uint32_t steps) override;
   void fail(std::size_t cell, const std::string& problem) override;
 
  private:
-  void fill_parameters();
+  std::size_t length_of(const FieldSpec& field, Room room) const;
+  void place_field(Field field, Room room);
+  void place_parameter(Parameter parameter);
+  void run_tile(const Pass& pass, std::size_t first, std::size_t size);
+  Columns of_arm(Columns all, Field field, std::size_t arm) const;
 
-  const Model& model_;
   const Layout& layout_;
+  const Plan& plan_;
   std::size_t tile_size_;
-  ColumnStore beliefs_;
+  std::vector<ColumnStore> stores_;                  // by field
+  std::vector<std::unique_ptr<Mailbox>> mailboxes_;  // by field, of those that are heard
   std::vector<BigVector<double>> parameter_values_;
   std::vector<std::uint32_t> replicates_;
-  std::vector<bool> live_;
   std::vector<ColumnStore> scratch_;  // the last is in use; tiles may still point into the others
+  ColumnStore first_rows_;
+  std::vector<Agent> agents_by_place_;  // made when first asked for
   BigVector<std::uint32_t> words_;
   std::vector<std::uint64_t> word_stamps_;  // by tile, which block its words hold
   RandomKey word_key_;
   std::uint32_t word_steps_ = 0;
-  std::optional<std::tuple<std::uint32_t, std::uint32_t, Agent, std::string>> failure_;
+  std::vector<double> watched_;
+  std::exception_ptr exception_;
+  std::map<std::size_t, Failure> failures_;  // by lane
 };
 
 }  // namespace credence

@@ -1,7 +1,6 @@
 #include "model/agent_values.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -73,9 +72,9 @@ AgentValue continuous(const Setting& table, const Range& range, const RandomKey&
 }
 
 AgentValue from_column(const Setting& name, const Range& range, const Roster& roster,
-                       const std::vector<bool>& users) {
+                       const std::function<bool(Agent)>& applies) {
   const AgentColumn& column = roster.column(name);
-  const auto is_read = [&](Agent a) { return users[a] || !is_missing(column.cells[a]); };
+  const auto is_read = [&](Agent a) { return !is_missing(column.cells[a]) || applies(a); };
   // An agent who needs no value and has none borrows one, which leaves the bounds as they are.
   Agent lender = 0;
   while (lender + 1 < roster.agents && !is_read(lender)) ++lender;
@@ -91,34 +90,8 @@ AgentValue from_column(const Setting& name, const Range& range, const Roster& ro
 
 }  // namespace
 
-const AgentColumn& Roster::column(const Setting& name) const {
-  const AgentColumn* other_case = nullptr;
-  std::vector<std::string> known;
-  for (const AgentTable* table : tables) {
-    for (const AgentColumn& column : *table) {
-      if (column.name == name.text()) return column;
-      if (!other_case && lower(column.name) == lower(name.text())) other_case = &column;
-      known.push_back(column.name);
-    }
-  }
-  if (other_case) return *other_case;
-  name.fail(fmt::format(
-      "is {}, but neither agents.file nor the network has such a column; {}", name.toml(),
-      known.empty() ? "there are none" : fmt::format("there are: {}", fmt::join(known, ", "))));
-}
-
-std::vector<Agent> agents_named(const Setting& list, const Names& names) {
-  std::vector<Agent> agents;
-  for (const std::string& name : list.names()) {
-    const std::optional<Agent> agent = names.find(name);
-    if (!agent) list.fail(fmt::format("lists '{}', but no agent has that name", name));
-    agents.push_back(*agent);
-  }
-  return agents;
-}
-
 std::string AgentValueReader::prefix(std::size_t group) const {
-  return group == 0 ? "" : "groups." + groups_[group - 1] + '.';
+  return group == 0 ? "" : "groups." + groups_.names()[group - 1] + '.';
 }
 
 const Setting* AgentValueReader::override_of(std::size_t group, const std::string& key) const {
@@ -139,17 +112,18 @@ bool AgentValueReader::replaces(std::size_t group, const std::string& key) const
   return other_form == 2 || (other_form == 0 && gives(key) == 1);
 }
 
-// By agent, whether the setting can apply to it. Whoever no group names may be drawn into one.
-std::vector<bool> AgentValueReader::possible_users(const Setting& setting,
-                                                   const std::string& key) const {
+// Whether the setting can apply to an agent, in any replicate.
+std::function<bool(Agent)> AgentValueReader::applies_to(const Setting& setting,
+                                                        const std::string& key) const {
   std::size_t owner = groups() - 1;
   while (!setting.key.starts_with(prefix(owner))) --owner;
-  std::vector<bool> applies{owner == 0 || std::ranges::count(named_, owner) == 0};
-  for (std::size_t group = 1; group < groups(); ++group)
-    applies.push_back(owner == 0 ? !replaces(group, key) : group == owner);
-  std::vector<bool> users(roster_.agents, true);
-  for (std::size_t a = 0; a < named_.size(); ++a) users[a] = applies[named_[a]];
-  return users;
+  std::vector<std::size_t> users{owner};
+  for (std::size_t group = 1; owner == 0 && group < groups(); ++group) {
+    if (!replaces(group, key)) users.push_back(group);
+  }
+  return [this, users](Agent agent) {
+    return std::ranges::any_of(users, [&](auto group) { return groups_.may_hold(group, agent); });
+  };
 }
 
 AgentValue AgentValueReader::parse(const Setting& setting, const std::string& key,
@@ -163,7 +137,7 @@ AgentValue AgentValueReader::parse(const Setting& setting, const std::string& ke
   const RandomKey random(seed_, Purpose::agent_value, key, arm);
   if (const Setting* ends = setting.find("uniform")) return uniform(*ends, range, random);
   if (const Setting* name = setting.find("column"))
-    return from_column(*name, range, roster_, possible_users(setting, key));
+    return from_column(*name, range, roster_, applies_to(setting, key));
   if (setting.find("choice")) return choice(setting, range, random);
   return continuous(setting, range, random);
 }
@@ -174,11 +148,44 @@ AgentValue AgentValueReader::with_overrides(const AgentValue& base, const std::s
   bool overridden = false;
   for (std::size_t group = 1; group < groups(); ++group) {
     if (const Setting* setting = override_of(group, key)) {
-      values[group] = parse(*setting, key, range, arm);
+      const AgentValue own = parse(*setting, key, range, arm);
+      if (groups_.is_empty(group)) continue;
+      values[group] = own;
       overridden = true;
     }
   }
   return overridden ? by_group(std::move(values)) : base;
+}
+
+double AgentValueReader::mean_of(const std::string& key, const Range& range) const {
+  const double base = mean_of(settings_.get(key), key, range);
+  double mean = base;
+  for (std::size_t group = 1; group < groups(); ++group) {
+    const Setting* own = override_of(group, key);
+    if (own)
+      mean += (mean_of(*own, key, range) - base) * groups_.usual_size(group) / roster_.agents;
+  }
+  return mean;
+}
+
+double AgentValueReader::mean_of(const Setting& setting, const std::string& key,
+                                 const Range& range) const {
+  if (!setting.is_table()) return setting.number(range);
+  if (const Setting* ends = setting.find("uniform")) {
+    return std::midpoint(ends->numbers()[0], ends->numbers()[1]);
+  }
+  if (const Setting* options = setting.find("choice")) {
+    const std::vector<double> values = options->numbers();
+    const Setting* given = setting.find("weights");
+    const auto weights = given ? given->numbers() : std::vector<double>(values.size(), 1);
+    return std::inner_product(values.begin(), values.end(), weights.begin(), 0.0) /
+           std::accumulate(weights.begin(), weights.end(), 0.0);
+  }
+  if (!setting.find("column")) return Density::parse(setting).mean();
+  const AgentValue column = parse(setting, key, range);
+  double sum = 0;
+  for (Agent agent = 0; agent < roster_.agents; ++agent) sum += column.of({agent, 0, 0});
+  return sum / roster_.agents;
 }
 
 AgentValue by_group(std::vector<AgentValue> values) {
@@ -189,7 +196,7 @@ AgentValue by_group(std::vector<AgentValue> values) {
     merged.high = std::fmax(merged.high, value.high);
     merged.distinct += value.distinct;
   }
-  merged.at = [values = std::move(values)](const AgentId& id) { return values[id.group].at(id); };
+  merged.at = [values = std::move(values)](const AgentId& id) { return values[id.group].of(id); };
   return merged;
 }
 

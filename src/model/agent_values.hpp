@@ -3,38 +3,20 @@
 
 #include <credence/setup.hpp>
 
-#include "network/agent_table.hpp"
+#include "model/groups.hpp"
 
 namespace credence {
 
-/// What is known about the agents before any network is drawn.
-struct Roster {
-  Agent agents = 0;
-  const Names* names = nullptr;
-  /// Where `column` is looked for, in this order.
-  std::vector<const AgentTable*> tables;
-
-  /// The column that a setting names.
-  const AgentColumn& column(const Setting& name) const;
-};
-
-/// The agents in a list of names.
-std::vector<Agent> agents_named(const Setting& list, const Names& names);
-
 class AgentValueReader {
  public:
-  /// `groups` are the names of groups 1, 2, ..., and `named` is `Groups::named()`.
   AgentValueReader(Settings& settings, std::uint64_t seed, const Roster& roster,
-                   std::vector<std::string> groups, std::span<const std::uint8_t> named)
-      : settings_(settings),
-        seed_(seed),
-        roster_(roster),
-        groups_(std::move(groups)),
-        named_(named) {}
+                   const Groups& groups)
+      : settings_(settings), seed_(seed), roster_(roster), groups_(groups) {}
 
-  Agent agents() const { return roster_.agents; }
-  /// With `rest`, which is group 0.
-  std::size_t groups() const { return groups_.size() + 1; }
+  const Roster& roster() const { return roster_; }
+  /// The number of exclusive groups, with `rest`, which is group 0.
+  std::size_t groups() const { return groups_.names().size() + 1; }
+  bool is_empty(std::size_t group) const { return groups_.is_empty(group); }
   /// What stands before the keys that a group overrides; nothing for `rest`.
   std::string prefix(std::size_t group) const;
   /// The setting with which a group overrides `key`. Null if it has none, as `rest` never does.
@@ -46,16 +28,18 @@ class AgentValueReader {
   /// `base`, except in the groups that override `key`.
   AgentValue with_overrides(const AgentValue& base, const std::string& key, const Range& range,
                             std::size_t arm = 0) const;
+  /// The mean over agents of a key's value. Each group weighs as much as its usual size.
+  double mean_of(const std::string& key, const Range& range) const;
 
  private:
+  double mean_of(const Setting& setting, const std::string& key, const Range& range) const;
   bool replaces(std::size_t group, const std::string& key) const;
-  std::vector<bool> possible_users(const Setting& setting, const std::string& key) const;
+  std::function<bool(Agent)> applies_to(const Setting& setting, const std::string& key) const;
 
   Settings& settings_;
   std::uint64_t seed_;
   const Roster& roster_;
-  std::vector<std::string> groups_;
-  std::span<const std::uint8_t> named_;
+  const Groups& groups_;
 };
 
 /// Each agent takes the value of its group.

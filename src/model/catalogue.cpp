@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "model/choices/choices.hpp"
 #include "model/rules/rules.hpp"
 #include "model/worlds/bandit.hpp"
 #include "model/worlds/worlds.hpp"
@@ -9,12 +10,26 @@
 namespace credence {
 namespace {
 
+template <class Make>
+WorldFactory built_in(Make make) {
+  return [make](Setup& setup) { return make(Assembly::of(setup)); };
+}
+
 std::map<std::string, WorldFactory>& worlds() {
   static std::map<std::string, WorldFactory> all{
-      {"coin", make_coin},
-      {"poisson", make_poisson},
-      {"normal", make_normal},
-      {"bandit", [](Setup& setup) { return std::make_unique<Bandit>(setup); }},
+      {"coin", built_in(make_coin)},
+      {"poisson", built_in(make_poisson)},
+      {"normal", built_in(make_normal)},
+      {"bandit", built_in([](Assembly& setup) { return std::make_unique<Bandit>(setup); })},
+  };
+  return all;
+}
+
+std::map<std::string, ChoiceFactory>& choices() {
+  static std::map<std::string, ChoiceFactory> all{
+      {"greedy", make_greedy},
+      {"epsilon-greedy", make_epsilon_greedy},
+      {"thompson", make_thompson},
   };
   return all;
 }
@@ -53,14 +68,25 @@ const Factory& named(const std::map<std::string, Factory>& all, const Setting& s
 
 void add_world(const std::string& name, WorldFactory make) { add(worlds(), name, std::move(make)); }
 
+void add_choice(const std::string& name, ChoiceFactory make) {
+  add(choices(), name, std::move(make));
+}
+
 void add_rule(const std::string& name, RuleFactory make) { add(rules(), name, std::move(make)); }
 
 std::unique_ptr<World> make_world(Setup& setup) {
   return named(worlds(), setup.settings.get("world.kind", "coin"))(setup);
 }
 
+std::unique_ptr<Choice> make_choice(Setup& setup) {
+  return named(choices(), setup.settings.get("choice.rule", "greedy"))(setup);
+}
+
 std::unique_ptr<Rule> make_rule(Setup& setup) {
-  return named(rules(), setup.settings.get("social.rule", "average"))(setup);
+  std::unique_ptr<Rule> rule = named(rules(), setup.settings.get("social.rule", "average"))(setup);
+  if (rule->sends == Rule::Sends::mean) rule->channels = 1;
+  if (rule->sends == Rule::Sends::evidence) rule->channels = 2;
+  return rule;
 }
 
 }  // namespace credence

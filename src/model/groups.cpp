@@ -1,10 +1,10 @@
 #include "model/groups.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <credence/errors.hpp>
+#include <numeric>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -32,131 +32,131 @@ std::vector<std::string> group_names(const Settings& settings) {
   return names;
 }
 
-const Setting& selector_of(Settings& settings, const std::string& prefix) {
-  const std::vector<std::string> ways{"share",         "count", "highest_degree",
-                                      "lowest_degree", "names", "column"};
-  std::vector<std::string> keys;
-  keys.reserve(ways.size());
-  for (const std::string& way : ways) keys.push_back(prefix + way);
-  if (const Setting* selector = settings.one_of(keys)) return *selector;
-  settings.under(prefix)[0]->fail(fmt::format(
-      "is in a group that selects no agents; give it one of {}", fmt::join(ways, ", ")));
+// The first key by which a group changes its members, and so has to have them for itself.
+const Setting* first_change(Settings& settings, const std::string& prefix) {
+  const Setting& counts = settings.get(prefix + "counted", true);
+  if (!counts.flag()) return &counts;
+  for (const Setting* setting : settings.under(prefix)) {
+    if (setting->key.find('.', prefix.size()) != std::string::npos) return setting;
+  }
+  return nullptr;
 }
 
-std::vector<Agent> matching_members(const Setting& name, const Setting& wanted,
-                                    const Roster& roster) {
-  const AgentColumn& column = roster.column(name);
-  std::vector<Agent> members;
-  for (Agent agent = 0; agent < roster.agents; ++agent) {
-    if (column.equals(agent, wanted)) members.push_back(agent);
+bool is_exclusive(Settings& settings, const std::string& prefix) {
+  const Setting *change = first_change(settings, prefix),
+                *stated = settings.find(prefix + "exclusive");
+  if (change && stated && !stated->flag()) {
+    stated->fail(fmt::format("cannot be false, since {} changes the group's members; remove one",
+                             change->key));
   }
-  if (members.empty()) {
-    wanted.fail(fmt::format("is {}, which no agent has as its {}", wanted.toml(), column.name));
-  }
-  return members;
-}
-
-// The bound that exactly `count` of all ranks' distinct keys lie below, by bisection.
-std::uint64_t bound_of_smallest(const std::vector<std::uint64_t>& keys, std::uint64_t count,
-                                const Ranks& ranks) {
-  std::uint64_t low = 0, high = UINT64_MAX;
-  while (count > 0) {
-    const std::uint64_t bound = high - (high - low) / 2;
-    const std::uint64_t below =
-        ranks.sum(std::ranges::count_if(keys, [=](std::uint64_t key) { return key < bound; }));
-    if (below == count) return bound;
-    (below < count ? low : high) = bound;
-  }
-  return 0;
+  return change || (stated && stated->flag());
 }
 
 }  // namespace
 
-Groups::Groups(Settings& settings, std::uint64_t seed, const Roster& roster)
-    : names_(group_names(settings)) {
-  std::uint64_t taken = 0, uncounted = 0, rounded_up = 0;
-  double shares = 0;
-  for (std::size_t g = 1; g <= names_.size(); ++g) {
-    const auto group = static_cast<std::uint8_t>(g);
-    const std::string prefix = "groups." + names_[g - 1] + '.';
-    const Setting& selector = selector_of(settings, prefix);
-    const std::string way = selector.key.substr(prefix.size());
-    std::uint64_t count = 0;
-    if (way == "names") {
-      count = place(selector, agents_named(selector, *roster.names), group, roster);
-    } else if (way == "column") {
-      const Setting& wanted = settings.get(prefix + "equals");
-      count = place(selector, matching_members(selector, wanted, roster), group, roster);
-    } else {
-      if (way == "share") {
-        const double share = selector.number(Range::probability());
-        if ((shares += share) > 1 + 1e-9) {
-          selector.fail(
-              fmt::format("brings the groups' shares to {:.9g}, which is over 1", shares));
+Groups::Groups(Settings& settings, std::uint64_t seed, const Roster& roster) {
+  for (const std::string& name : group_names(settings)) {
+    const std::string prefix = "groups." + name + '.';
+    Selector selector(settings, name, seed, roster);
+    const bool exclusive = is_exclusive(settings, prefix);
+    (exclusive ? names_ : view_names_).push_back(name);
+    (exclusive ? selectors_ : view_selectors_).push_back(std::move(selector));
+    if (exclusive) counted_.push_back(settings.get(prefix + "counted", true).flag());
+  }
+  filling_order_.resize(selectors_.size());
+  std::iota(filling_order_.begin(), filling_order_.end(), 0);
+  std::ranges::stable_sort(filling_order_, {}, [&](std::size_t index) {
+    return std::pair(selectors_[index].by, selectors_[index].pool.empty());
+  });
+  line_up_shares(seed);
+  check_overlaps(roster);
+  check_room(settings, roster.agents);
+}
+
+void Groups::line_up_shares(std::uint64_t seed) {
+  for (auto next = selectors_.begin(); next != selectors_.end(); ++next) {
+    if (!next->share) continue;
+    double shares = 0;
+    for (auto earlier = selectors_.begin(); earlier != next; ++earlier) {
+      if (earlier->share && earlier->pool == next->pool) shares += *earlier->share;
+    }
+    next->before = shares * double(next->pool_size);
+    shares += *next->share;
+    next->through = shares * double(next->pool_size);
+    next->rounding = {seed, Purpose::group, 1};
+    if (shares <= 1 + 1e-9) continue;
+    next->setting.fail(fmt::format("brings the groups' shares to {:.9g}, which is over 1", shares));
+  }
+}
+
+// Two lists of names, or two columns, have the same claim to an agent.
+void Groups::check_overlaps(const Roster& roster) const {
+  for (const Selector::By way : {Selector::By::names, Selector::By::column}) {
+    std::vector<std::uint8_t> holders;
+    for (std::size_t index = 0; index < selectors_.size(); ++index) {
+      if (selectors_[index].by != way) continue;
+      holders.resize(roster.agents);
+      for (Agent agent = 0; agent < roster.agents; ++agent) {
+        if (!selectors_[index].admits(agent)) continue;
+        if (const std::uint8_t first = std::exchange(holders[agent], index + 1)) {
+          selectors_[index].setting.fail(fmt::format(
+              "takes agent '{}', who is in the group {}; groups that override a value, are "
+              "uncounted or are exclusive do not overlap",
+              roster.names->text(agent), names_[first - 1]));
         }
-        count = std::llround(share * roster.agents);
-        // Shares that sum to 1 must fit, however they round.
-        if (taken + count <= roster.agents + rounded_up++) {
-          count = std::min<std::uint64_t>(count, roster.agents - taken);
-        }
-      } else {
-        count = selector.count(0, roster.agents);
       }
-      const auto by = way == "highest_degree"  ? Selection::By::highest_degree
-                      : way == "lowest_degree" ? Selection::By::lowest_degree
-                                               : Selection::By::chance;
-      selections_.push_back({by, group, count, {seed, Purpose::group, names_[g - 1]}});
     }
-    if ((taken += count) > roster.agents) {
-      selector.fail(fmt::format("brings the groups to {}, but there are only {}",
-                                credence::counted(taken, "agent"), roster.agents));
-    }
-    const Setting& counts = settings.get(prefix + "counted", true);
-    counted_.push_back(counts.flag());
-    uncounted += counts.flag() ? 0 : count;
-    if (uncounted == roster.agents) counts.fail("leaves no agent in the population");
   }
-  std::stable_partition(selections_.begin(), selections_.end(),
-                        [](const Selection& one) { return one.by != Selection::By::chance; });
 }
 
-std::uint64_t Groups::place(const Setting& selector, const std::vector<Agent>& members,
-                            std::uint8_t group, const Roster& roster) {
-  named_.resize(roster.agents);
-  for (const Agent agent : members) {
-    if (named_[agent] != 0 && named_[agent] != group) {
-      selector.fail(fmt::format("takes agent '{}', who is in the group {}; groups do not overlap",
-                                roster.names->text(agent), names_[named_[agent] - 1]));
+void Groups::check_room(Settings& settings, Agent agents) const {
+  double taken = 0, uncounted = 0;
+  for (const std::size_t index : filling_order_) {
+    const Selector& selector = selectors_[index];
+    const double wanted = selector.mean_count();
+    // A column takes whoever is left.
+    const bool yields = selector.by == Selector::By::column;
+    const double members = yields ? std::min(wanted, agents - taken) : wanted;
+    if ((taken += members) > agents * (1 + 1e-9)) {
+      selector.setting.fail(fmt::format(
+          "brings the groups to {}, but there are only {}",
+          credence::counted(std::uint64_t(std::ceil(taken * (1 - 1e-9))), "agent"), agents));
     }
-    named_[agent] = group;
+    uncounted += counted_[index + 1] ? 0 : members;
+    if (uncounted <= agents - 1 + 1e-6) continue;
+    settings.get("groups." + names_[index] + ".counted").fail("leaves no agent in the population");
   }
-  return std::ranges::count(named_, group);
 }
 
-std::vector<std::uint8_t> Groups::assign(const Network& network, std::uint32_t replicate,
-                                         const Ranks& ranks) const {
-  if (names_.empty()) return {};
+bool Groups::may_hold(std::size_t group, Agent agent) const {
+  for (const std::size_t index : filling_order_) {
+    const Selector& selector = selectors_[index];
+    if (index + 1 == group) return selector.admits(agent);
+    if (selector.takes_all() && selector.admits(agent)) return false;
+  }
+  return true;
+}
+
+Membership Groups::assign(const Network& network, std::uint32_t replicate,
+                          const Ranks& ranks) const {
   const Block held = network.held();
   const Ranks holders = network.is_whole() ? Ranks() : ranks;
+  Membership membership;
+  if (selectors_.empty() && view_selectors_.empty()) return membership;
   std::vector<std::uint8_t> groups(held.size());
-  if (!named_.empty()) std::copy_n(named_.data() + held.first, held.size(), groups.begin());
-  std::vector<std::uint64_t> keys(held.size());
-  for (const auto& [by, group, count, key] : selections_) {
-    const auto degrees =
-        by == Selection::By::chance ? std::vector<Agent>() : count_listeners(network, holders);
-    for (std::size_t i = 0; i < held.size(); ++i) {
-      const auto agent = static_cast<Agent>(held.first + i);
-      const std::uint64_t score = by == Selection::By::chance ? Stream(key, replicate, agent).bits()
-                                  : by == Selection::By::lowest_degree ? degrees[i]
-                                                                       : ~degrees[i];
-      keys[i] = groups[i] == 0 ? score << 32 | agent : UINT64_MAX;
-    }
-    const std::uint64_t bound = bound_of_smallest(keys, count, holders);
-    for (std::size_t i = 0; i < held.size(); ++i) {
-      if (keys[i] < bound) groups[i] = group;
+  for (const Selector& selector : view_selectors_) {
+    std::vector<bool>& members = membership.views.emplace_back(held.size());
+    for (const Agent agent : selector.pick(network, replicate, groups, holders)) {
+      members[agent - held.first] = true;
     }
   }
-  return groups;
+  for (const std::size_t index : filling_order_) {
+    for (const Agent agent : selectors_[index].pick(network, replicate, groups, holders)) {
+      groups[agent - held.first] = index + 1;
+    }
+  }
+  if (!selectors_.empty()) membership.groups = std::move(groups);
+  return membership;
 }
 
 }  // namespace credence

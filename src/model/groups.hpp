@@ -1,47 +1,48 @@
 // The [groups.NAME] of a condition: who belongs to each, in each replicate.
 //
-// Groups given by names or a column come first. Those given by degree, and then the random ones,
-// take their agents from who is left, in the order of their names.
+// An *exclusive* group takes its members for itself, from those whom narrower selectors have left.
+// Any other group is a *view*, which selects among all agents and changes nothing.
 #pragma once
 
-#include "model/agent_values.hpp"
+#include "model/selector.hpp"
 
 namespace credence {
+
+/// Of the agents that a network holds, in one replicate.
+struct Membership {
+  std::vector<std::uint8_t> groups;      // by agent; empty without exclusive groups
+  std::vector<std::vector<bool>> views;  // by view and agent
+};
 
 class Groups {
  public:
   Groups(Settings& settings, std::uint64_t seed, const Roster& roster);
 
-  /// Of groups 1, 2, ...; group 0 is `rest`.
+  /// Of the exclusive groups 1, 2, ...; group 0 is `rest`.
   const std::vector<std::string>& names() const { return names_; }
-  /// By group, `rest` included: whether it is part of the population's series and outcome.
+  const std::vector<std::string>& view_names() const { return view_names_; }
+  /// By exclusive group, `rest` included: whether it is part of the population.
   const std::vector<bool>& counted() const { return counted_; }
 
-  /// By agent, the group that takes it by name or column, or 0. Empty if no group does so.
-  const std::vector<std::uint8_t>& named() const { return named_; }
+  /// The mean number of members that exclusive group 1, 2, ... asks for.
+  double usual_size(std::size_t group) const { return selectors_[group - 1].mean_count(); }
+  /// Whether the exclusive group has no member in any replicate.
+  bool is_empty(std::size_t group) const { return group > 0 && usual_size(group) == 0; }
+  /// Whether some replicate may put the agent in the exclusive group.
+  bool may_hold(std::size_t group, Agent agent) const;
 
-  /// The group of each agent that the network holds; empty without groups. Collective for a network
-  /// in parts.
-  std::vector<std::uint8_t> assign(const Network& network, std::uint32_t replicate,
-                                   const Ranks& ranks) const;
+  /// Collective for a network in parts.
+  Membership assign(const Network& network, std::uint32_t replicate, const Ranks& ranks) const;
 
  private:
-  struct Selection {
-    enum class By { highest_degree, lowest_degree, chance };
+  void line_up_shares(std::uint64_t seed);
+  void check_overlaps(const Roster& roster) const;
+  void check_room(Settings& settings, Agent agents) const;
 
-    By by;
-    std::uint8_t group;
-    std::uint64_t count;
-    RandomKey key;
-  };
-
-  std::uint64_t place(const Setting& selector, const std::vector<Agent>& members,
-                      std::uint8_t group, const Roster& roster);
-
-  std::vector<std::string> names_;
+  std::vector<std::string> names_, view_names_;
   std::vector<bool> counted_{true};
-  std::vector<std::uint8_t> named_;  // by agent, if any group lists its members
-  std::vector<Selection> selections_;
+  std::vector<Selector> selectors_, view_selectors_;
+  std::vector<std::size_t> filling_order_;  // of `selectors_`
 };
 
 }  // namespace credence

@@ -22,6 +22,12 @@ Density Density::parse(const Setting& table) {
            items[1].number(Range::positive())}};
 }
 
+double Density::mean() const {
+  const auto [a, b] = parameters;
+  if (kind == Kind::normal) return a;
+  return kind == Kind::beta ? a / (a + b) : a / b;
+}
+
 double Density::log(double x) const {
   const auto [a, b] = parameters;
   if (kind == Kind::normal) return -((x - a) / b) * ((x - a) / b) / 2;

@@ -15,6 +15,7 @@ struct Density {
   Pair parameters;
 
   static Density parse(const Setting& table);
+  double mean() const;
   /// The log-density up to a constant, and minus infinity outside its support.
   double log(double x) const;
 };

@@ -1,53 +1,179 @@
 #include "model/model.hpp"
 
-#include "core/text.hpp"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "model/catalogue.hpp"
 #include "model/families/conjugate_family.hpp"
 #include "model/families/grid.hpp"
-#include "model/worlds/bandit.hpp"
+#include "model/stages/reviewing.hpp"
 
 namespace credence {
 namespace {
 
-constexpr auto self_weight_key = "social.self_weight";
-
-std::unique_ptr<Family> make_family(Setup& setup) {
+std::unique_ptr<FamilyKernels> make_family(Assembly& setup) {
   const std::string conjugate = setup.world->likelihood.conjugate();
   const Setting& family = setup.settings.get("belief.family", conjugate);
   if (family.choice({conjugate, "grid"}) == "grid") return std::make_unique<Grid>(setup);
   return make_conjugate_family(setup);
 }
 
-SelfWeight read_self_weight(Setup& setup) {
-  const Range range = Range::probability();
-  const Setting* base = setup.settings.find(self_weight_key);
-  const bool from_loops = base && base->is_text() && base->choice({"network"}) == "network";
-  const AgentValue given = base && !from_loops ? setup.reader.parse(*base, self_weight_key, range)
-                                               : AgentValue::constant(std::nan(""));
-  const AgentValue value = setup.reader.with_overrides(given, self_weight_key, range);
-  return {value, from_loops, !from_loops && !(value.low < 1)};
+AgentValue counted_agents(const Groups& groups) {
+  if (std::ranges::count(groups.counted(), false) == 0) return AgentValue::constant(1);
+  std::vector<AgentValue> values;
+  for (const bool counts : groups.counted()) values.push_back(AgentValue::constant(counts ? 1 : 0));
+  return by_group(values);
 }
+
+void append(Stages& stages, const Stages& more) {
+  stages.insert(stages.end(), more.begin(), more.end());
+}
+
+/// Makes the parts of a model in the order in which they need each other, and then lists its
+/// stages.
+class Builder {
+ public:
+  Builder(Assembly& setup, Model& model) : setup_(setup), model_(model) {}
+
+  void make_parts() {
+    world_fields_ = declared_by([&] { setup_.world = (model_.world = make_world(setup_)).get(); });
+    setup_.family = (model_.family = make_family(setup_)).get();
+    model_.belief = setup_.field(
+        {.name = "belief", .by_arm = true, .columns = model_.family->flat.size(), .saved = true});
+    model_.truth = std::make_unique<Truth>(setup_);
+    if (model_.world->is_bandit()) {
+      model_.choices = setup_.choices();
+      std::erase(world_fields_, model_.choices);
+      known_ = KnownOption(setup_);
+      choice_fields_ = declared_by([&] { model_.choice = make_choice(setup_); });
+    }
+    const std::vector<Field> rule_fields = declared_by([&] { model_.rule = make_rule(setup_); });
+    model_.pooling = std::make_unique<Pooling>(setup_, *model_.rule, belief_and(rule_fields));
+    model_.self_weight = SelfWeight(setup_, *model_.rule);
+    model_.anchor = Anchor::read(setup_);
+    add_belief_variables(model_);
+    model_.observation = std::make_unique<Observation>(setup_);
+    model_.counted = setup_.parameter(counted_agents(model_.groups));
+    model_.judge =
+        std::make_unique<Judge>(setup_, *model_.truth, *model_.rule, model_.choice.get(), known_);
+    add_review(setup_, model_);
+    model_.stop = std::make_unique<Stop>(setup_, model_);
+  }
+
+  void list_start() {
+    const std::vector<Field>& state = model_.pooling->state;
+    const auto set_priors = [](const Agents& agents) { agents.family().start(agents); };
+    const auto start_rule = [rule = model_.rule.get()](const Agents& agents) {
+      rule->start(agents);
+    };
+    model_.start = {
+        {.name = "set priors", .writes = {model_.belief}, .by_arm = true, .run = set_priors},
+        {.name = "start the rule",
+         .reads = state,
+         .writes = state,
+         .by_arm = true,
+         .run = start_rule}};
+    if (model_.anchor) model_.start.push_back(model_.anchor->dropping(model_.belief));
+  }
+
+  void list_step() {
+    Stages& step = model_.step;
+    const Observation& observation = *model_.observation;
+    append(step, model_.stop->opening_stages());
+    std::vector<Field> in_sight = belief_and({model_.truth->field()});
+    if (model_.choice) {
+      append(step, choosing_stages(setup_, *model_.choice, known_, belief_and(choice_fields_)));
+      in_sight.push_back(model_.choices);
+    }
+    step.push_back(observing(*model_.world, observation, in_sight, world_fields_));
+    step.push_back(keeping(*model_.world, observation));
+    if (!model_.rule->pools_evidence) step.push_back(learning(model_.belief, observation));
+    step.push_back(model_.pooling->sending(observation.evidence));
+    append(step, model_.pooling->absorbing(model_.anchor));
+    append(step, model_.stop->closing_stages());
+  }
+
+  // Zealots' own error is part of every figure, which is seldom what was meant.
+  void note_counted_zealots() {
+    const Settings& settings = setup_.settings;
+    for (const std::string& name : model_.groups.names()) {
+      const auto is = [&](const char* key, double value) {
+        const Setting* setting = settings.peek("groups." + name + '.' + key);
+        return setting && setting->is_number() && setting->number() == value;
+      };
+      const bool idle = is("world.flips", 0) || is("world.exposure", 0) || is("world.samples", 0);
+      if (!idle || !is("social.self_weight", 1) || settings.peek("groups." + name + ".counted"))
+        continue;
+      model_.notes.push_back(fmt::format(
+          "the group {} never learns, and its own error is in every figure; counted = false leaves "
+          "it out",
+          name));
+    }
+  }
+
+  std::string shape() {
+    const Roster& roster = setup_.reader.roster();
+    const Groups& groups = model_.groups;
+    std::string shape = setup_.shape();
+    auto out = std::back_inserter(shape);
+    fmt::format_to(out, "{} {} {} {} {} {} {}\n", roster.agents, roster.complete, roster.weighted,
+                   model_.world->arms(), model_.registry.parameters.size(), groups.names(),
+                   groups.view_names());
+    for (const FieldSpec& field : model_.registry.fields) shape += field.name + ',';
+    for (const Stage& stage : model_.step) shape += stage.name + ',';
+    return shape;
+  }
+
+ private:
+  template <class Make>
+  std::vector<Field> declared_by(Make make) {
+    const std::size_t first = model_.registry.fields.size();
+    make();
+    return model_.registry.fields_from(first);
+  }
+
+  std::vector<Field> belief_and(const std::vector<Field>& more) const {
+    return std::vector{model_.belief} + more;
+  }
+
+  Assembly& setup_;
+  Model& model_;
+  KnownOption known_;
+  std::vector<Field> world_fields_, choice_fields_;
+};
 
 }  // namespace
 
-Model::Model(Settings& settings, std::uint64_t seed, const Roster& roster)
-    : seed(seed), names(*roster.names), groups(settings, seed, roster) {
-  AgentValueReader reader(settings, seed, roster, groups.names(), groups.named());
-  Setup setup(settings, seed, reader);
-  setup.world = (world = make_world(setup)).get();
-  setup.family = (family = make_family(setup)).get();
-  rule = make_rule(setup);
-  judge = std::make_unique<Judge>(setup, *rule);
-  self_weight = read_self_weight(setup);
-  parameters = setup.parameters();
-  memories = setup.memories();
+Model::Model(Settings& settings, std::uint64_t seed, const Roster& roster,
+             BatchResources& resources)
+    : seed(seed),
+      names(*roster.names),
+      on_complete_network(roster.complete),
+      groups(settings, seed, roster) {
+  Assembly setup(settings, seed, roster, groups, registry, resources);
+  Builder builder(setup, *this);
+  builder.make_parts();
+  builder.list_start();
+  builder.list_step();
+  builder.note_counted_zealots();
+  shape = builder.shape();
 }
 
-bool Model::uses_loops(const Settings& settings) {
-  const Setting* setting = settings.peek(self_weight_key);
-  return setting && setting->is_text() && lower(setting->text()) == "network";
+bool Model::has_link_fields() const {
+  return std::ranges::count(registry.fields, Scope::link, &FieldSpec::scope) > 0;
 }
 
-bool Model::is_bandit() const { return dynamic_cast<const Bandit*>(world.get()) != nullptr; }
+double Model::saved_values(double agents, double arcs) const {
+  double values = 0;
+  for (const FieldSpec& field : registry.fields) {
+    const double length = std::array{1.0, agents, agents + arcs}[int(field.scope)];
+    values += field.saved ? double(columns_of(field)) * length : 0;
+  }
+  return values;
+}
+
+bool Model::is_sequential() const {
+  return std::ranges::count(step, Stage::Order::by_agent, &Stage::order) > 0;
+}
 
 }  // namespace credence

@@ -1,39 +1,68 @@
-// The mathematics of one condition: its world, beliefs, rule, groups and outcomes.
+// The mathematics of one condition: its parts, the fields that they keep, and the stages of a step.
 #pragma once
 
-#include "model/groups.hpp"
-#include "model/outcome.hpp"
+#include "model/families/family_kernels.hpp"
+#include "model/judge.hpp"
+#include "model/self_weight.hpp"
+#include "model/stages/learning.hpp"
+#include "model/stages/pooling.hpp"
+#include "model/stop.hpp"
 
 namespace credence {
 
-/// How much weight agents give themselves.
-struct SelfWeight {
-  AgentValue value;            // NaN where the network decides
-  bool from_loops = false;     // by its loops; otherwise an agent counts like one more source
-  bool default_or_one = true;  // no agent has any other self-weight
-};
-
 struct Model {
   /// Asks for, and checks, every key that is not about the network or the output.
-  Model(Settings& settings, std::uint64_t seed, const Roster& roster);
+  Model(Settings& settings, std::uint64_t seed, const Roster& roster, BatchResources& resources);
+  Model(const Model&) = delete;  // its stages point into it
 
-  /// Whether social.self_weight is "network", which decides how a network file is read.
-  static bool uses_loops(const Settings& settings);
-
-  bool is_bandit() const;
-  std::size_t columns_per_arm() const { return family->flat.size() + memories; }
-  std::size_t state_columns() const { return world->arms * columns_per_arm(); }
+  /// Whether some stage takes the agents one after another, so that a replicate cannot be split.
+  bool is_sequential() const;
+  bool has_link_fields() const;
+  /// How many numbers a checkpoint holds for a replicate on a network of this size.
+  double saved_values(double agents, double arcs) const;
+  /// The columns of a field, for all arms.
+  std::size_t columns_of(const FieldSpec& field) const {
+    return field.columns * (field.by_arm ? world->arms() : 1);
+  }
 
   std::uint64_t seed;
   const Names& names;
+  bool on_complete_network;
   Groups groups;
+  Registry registry;
+  /// Models of the same shape can share a batch.
+  std::string shape;
+  /// What the user should know about how the keys were taken.
+  std::vector<std::string> notes;
+
   std::unique_ptr<World> world;
-  std::unique_ptr<Family> family;
+  std::unique_ptr<FamilyKernels> family;
+  std::unique_ptr<Choice> choice;  // null outside a bandit
   std::unique_ptr<Rule> rule;
-  std::unique_ptr<Judge> judge;
   SelfWeight self_weight;
-  std::vector<AgentValue> parameters;
-  std::size_t memories = 0;
+  std::optional<Anchor> anchor;
+  std::unique_ptr<Truth> truth;
+  std::unique_ptr<Observation> observation;
+  std::unique_ptr<Pooling> pooling;
+  std::unique_ptr<Judge> judge;
+  std::unique_ptr<Stop> stop;
+
+  Field belief;
+  Field choices;  // only in a bandit
+  /// 1 for the agents who are part of the population, and else 0.
+  Parameter counted;
+
+  /// Sets the priors, and works out the fields that then never change.
+  Stages start;
+  Stages step;
+  /// Prepares a census: it writes `means`, `standings` if anyone is judged, and the measures.
+  Stages review;
+  Field means, standings;
+  /// Under a polarizing rule: writes to `swayed`, for each agent whose `roles` has `listens`, how
+  /// many of those with `speaks` still sway it.
+  Stages swaying;
+  Field roles, swayed;
+  static constexpr double speaks = 1, listens = -1;
 };
 
 }  // namespace credence

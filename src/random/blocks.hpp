@@ -6,6 +6,22 @@
 
 namespace credence {
 
+/// The four words of a random block, for each agent.
+using RandomWords = std::array<std::uint32_t*, 4>;
+
+/// Where a tile's draws come from: cell i has Stream(key, replicates[i], agents[i], step).
+struct DrawSites {
+  RandomKey key;
+  const std::uint32_t* replicates;
+  const std::uint32_t* agents;
+  std::uint32_t step;
+  std::size_t count;  // a multiple of 8
+
+  DrawSites slice(std::size_t first, std::size_t size) const {
+    return {key, replicates + first, agents + first, step, size};
+  }
+};
+
 /// The first block of Stream(key, replicates[i], agents[i], step) for each i below `count`, which
 /// is a multiple of 8.
 void random_blocks(const RandomKey& key, const std::uint32_t* replicates,

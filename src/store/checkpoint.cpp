@@ -4,7 +4,6 @@
 #include <zlib.h>
 
 #include <credence/errors.hpp>
-#include <set>
 
 #include "store/disk.hpp"
 
@@ -41,7 +40,7 @@ Table unstarted_table(const Progress& progress) {
 
 Table suspended_table(const Progress& progress) {
   Table table;
-  for (const auto& [condition, replicate, step, offset] : progress.suspended) {
+  for (const auto& [condition, replicate, step, offset, size] : progress.suspended) {
     table.insert(table.end(), {condition, replicate, step, offset});
   }
   return table;
@@ -96,15 +95,9 @@ double table_bytes(const Checkpoint& checkpoint) {
 
 // The bytes of a result that lie outside the datasets which the ranks fill.
 std::vector<Block> layout_of(const fs::path& result, const ResultPlan& plan) {
-  std::set<std::string> paths;
-  for (std::uint64_t c = 0; c < plan.conditions.size(); ++c) {
-    for (Region& region : plan.regions(c, {0, plan.replicates}, plan.schedule.steps)) {
-      paths.insert(std::move(region.path));
-    }
-  }
   const h5::File file = h5::File::read(result);
   std::vector<Block> values{{file_size(result), file_size(result)}}, gaps;
-  for (const std::string& path : paths) values.push_back(file.dataset(path).bytes());
+  for (const std::string& path : plan.filled_paths()) values.push_back(file.dataset(path).bytes());
   std::ranges::sort(values, {}, &Block::first);
   std::uint64_t next = 48;  // HDF5 marks the file as open in its superblock, and checks that itself
   for (const auto& [first, last] : values) {
@@ -125,7 +118,7 @@ std::uint64_t checksum_of_result(const fs::path& result, const ResultPlan& plan,
         sum.add(in, path, box);
       }
     };
-    for (const Stretch& done : progress.finished(plan.conditions.size(), plan.replicates)) {
+    for (const ReplicateRange& done : progress.finished(plan.conditions.size(), plan.replicates)) {
       add(done.condition, done.replicates, plan.schedule.steps);
     }
     for (const Suspended& one : progress.suspended) {
@@ -138,13 +131,14 @@ std::uint64_t checksum_of_result(const fs::path& result, const ResultPlan& plan,
 
 }  // namespace
 
-std::vector<Stretch> Progress::finished(std::uint64_t conditions, std::uint64_t replicates) const {
-  std::vector<Stretch> open = unstarted, done;
+std::vector<ReplicateRange> Progress::finished(std::uint64_t conditions,
+                                               std::uint64_t replicates) const {
+  std::vector<ReplicateRange> open = unstarted, done;
   for (const Suspended& one : suspended) {
     open.push_back({one.condition, {one.replicate, one.replicate + 1}});
   }
-  std::ranges::sort(open, {},
-                    [](const Stretch& s) { return std::pair(s.condition, s.replicates.first); });
+  std::ranges::sort(
+      open, {}, [](const ReplicateRange& s) { return std::pair(s.condition, s.replicates.first); });
   auto gap = open.begin();
   for (std::uint64_t condition = 0; condition < conditions; ++condition) {
     std::uint64_t next = 0;
@@ -181,7 +175,8 @@ Checkpoint Checkpoint::read(const fs::path& file) {
       checkpoint.progress.unstarted.push_back({row[0], {row[1], row[2]}});
     }
     for (auto row = suspended.begin(); row != suspended.end(); row += 4) {
-      checkpoint.progress.suspended.push_back({row[0], row[1], row[2], row[3]});
+      const std::uint64_t end = row + 4 == suspended.end() ? checkpoint.state_values : row[7];
+      checkpoint.progress.suspended.push_back({row[0], row[1], row[2], row[3], end - row[3]});
     }
     const Table layout = read_table(in, "layout");
     for (auto row = layout.begin(); row != layout.end(); row += 2) {

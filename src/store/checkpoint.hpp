@@ -10,22 +10,22 @@
 namespace credence {
 
 /// Consecutive replicates of a condition.
-struct Stretch {
+struct ReplicateRange {
   std::uint64_t condition;
   Block replicates;
 };
 
 struct Suspended {
   std::uint64_t condition, replicate, step;
-  std::uint64_t offset;  // of its state
+  std::uint64_t offset, size;  // of its state, which follows that of the one before
 };
 
 struct Progress {
-  std::vector<Stretch> unstarted;
+  std::vector<ReplicateRange> unstarted;
   std::vector<Suspended> suspended;
 
   /// Everything else.
-  std::vector<Stretch> finished(std::uint64_t conditions, std::uint64_t replicates) const;
+  std::vector<ReplicateRange> finished(std::uint64_t conditions, std::uint64_t replicates) const;
 };
 
 struct Checkpoint {

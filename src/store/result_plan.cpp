@@ -1,50 +1,67 @@
 #include "store/result_plan.hpp"
 
-#include <fmt/format.h>
-
-#include "network/measures.hpp"
-
 namespace credence {
 namespace {
 
-constexpr double bytes_per_condition = 12'000;  // of HDF5's own, for a group of /agents
-constexpr double bytes_per_text = 32;
+// Of HDF5's own.
+constexpr double bytes_per_dataset = 2'000, bytes_per_text = 32;
 
-void add_agent_regions(const ResultPlan& plan, std::uint64_t c, Block replicates, Block rows,
-                       std::vector<Region>& regions) {
-  const ConditionPlan& condition = plan.conditions[c];
-  const auto add = [&](const char* name, h5::Box box) {
-    regions.push_back({ResultPlan::agents_path(c, name), std::move(box)});
-  };
-  const Block agents{0, condition.agents};
-  for (const VariablePlan& variable : condition.variables) {
-    regions.push_back(ResultPlan::trajectory(c, variable, replicates, rows, agents));
-  }
-  add("degree", {replicates, agents});
-  if (!condition.groups.empty()) add("group", {replicates, agents});
-  if (replicates.first == 0 && condition.names->are_integers()) add("agent", {agents});
-  const std::vector<std::uint64_t>& starts = condition.edge_starts;
-  if (replicates.first + 1 >= starts.size()) return;
-  const Block edges{starts[replicates.first], starts[std::min(replicates.last, starts.size() - 1)]};
-  add("source", {edges});
-  add("target", {edges});
-  if (condition.weighted) add("weight", {edges});
-  if (condition.redraws) add("edge_trajectory", {edges});
+double bytes_of(h5::Type type) {
+  return type == h5::Type::int8 ? 1 : type == h5::Type::int32 ? 4 : 8;
 }
 
-double name_bytes(const ConditionPlan& condition) {
-  double bytes = 8.0 * double(condition.agents);
-  for (std::uint64_t a = 0; a < condition.agents && !condition.names->are_integers(); ++a) {
-    bytes += bytes_per_text + double(condition.names->text(condition.agent_at(a)).size());
+double bytes_of(const Column& column) {
+  const auto* texts = std::get_if<std::vector<std::string>>(&column.values);
+  const auto count = double(std::visit([](auto& values) { return values.size(); }, column.values));
+  double bytes = bytes_per_dataset + 8 * count;
+  for (std::size_t i = 0; texts && i < texts->size(); ++i) {
+    bytes += bytes_per_text + double((*texts)[i].size());
   }
   return bytes;
 }
 
-}  // namespace
-
-std::uint64_t VariablePlan::values_per_agent() const {
-  return std::reduce(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies{});
+double bytes_of(const ResultPlan& plan, const DatasetPlan& dataset, std::uint64_t condition) {
+  double bytes = dataset.constant ? 0 : bytes_of(dataset.type);
+  for (const Dimension dimension : dataset.dimensions)
+    bytes *= double(plan.length(dimension, condition));
+  return bytes + bytes_per_dataset;
 }
+
+// Of what is under /agents/C besides its datasets: the coordinates, names and attributes.
+double label_bytes(const ResultPlan& plan, const ConditionPlan& condition) {
+  double bytes = 4 * bytes_per_dataset + 8 * double(plan.schedule.records() + plan.trajectories +
+                                                    condition.arms + condition.hypotheses.size());
+  for (std::uint64_t a = 0; a < condition.agents && !condition.names->are_integers(); ++a) {
+    bytes += 8 + bytes_per_text + double(condition.names->text(condition.agent_at(a)).size());
+  }
+  for (const Column& column : condition.attributes) bytes += bytes_of(column);
+  return bytes;
+}
+
+// The part of a dimension that some replicates have written once `step` is done.
+Block written(const ResultPlan& plan, Dimension dimension, std::uint64_t condition,
+              Block replicates, std::uint64_t step) {
+  const std::vector<std::uint64_t>& starts = plan.conditions[condition].edge_starts;
+  const auto first_edge = [&](std::uint64_t replicate) {
+    return starts[std::min<std::uint64_t>(replicate, starts.size() - 1)];
+  };
+  switch (dimension) {
+    case Dimension::condition:
+      return {condition, condition + 1};
+    case Dimension::replicate:
+      return replicates;
+    case Dimension::trajectory:
+      return {replicates.first, std::min(replicates.last, plan.trajectories)};
+    case Dimension::step:
+      return {0, plan.schedule.records_through(step)};
+    case Dimension::edge:
+      return {first_edge(replicates.first), first_edge(replicates.last)};
+    default:
+      return {0, plan.length(dimension, condition)};
+  }
+}
+
+}  // namespace
 
 Block ConditionPlan::places_of(Block some) const {
   if (recorded.empty()) return some;
@@ -54,60 +71,62 @@ Block ConditionPlan::places_of(Block some) const {
   return {place(some.first), place(some.last)};
 }
 
-std::vector<std::string> ResultPlan::series_paths() const {
-  std::vector<std::string> paths(series_names.begin(), series_names.end());
-  for (const std::string& group : groups) {
-    for (const char* name : series_names) paths.push_back(fmt::format("groups/{}/{}", group, name));
-  }
-  return paths;
+std::vector<std::uint64_t> ConditionPlan::shape_of(const VariablePlan& variable) const {
+  std::vector<std::uint64_t> shape;
+  if (variable.by_arm) shape.push_back(arms);
+  if (variable.by_hypothesis) shape.push_back(hypotheses.size());
+  return shape;
 }
 
-std::string ResultPlan::agents_path(std::uint64_t condition, const std::string& name) {
-  return fmt::format("agents/{}/{}", condition, name);
-}
-
-Region ResultPlan::trajectory(std::uint64_t condition, const VariablePlan& variable,
-                              Block replicates, Block rows, Block agents) {
-  Region region{agents_path(condition, variable.name), {replicates, rows, agents}};
-  for (const std::uint64_t size : variable.shape) region.box.push_back({0, size});
-  return region;
+std::uint64_t ResultPlan::length(Dimension dimension, std::uint64_t condition) const {
+  const ConditionPlan& one = conditions[condition];
+  const std::uint64_t edges = one.edge_starts.empty() ? 0 : one.edge_starts.back();
+  return std::array{conditions.size(), replicates, schedule.records(),    trajectories,
+                    one.agents,        one.arms,   one.hypotheses.size(), edges}[int(dimension)];
 }
 
 std::vector<Region> ResultPlan::regions(std::uint64_t condition, Block some,
                                         std::uint64_t step) const {
-  const Block one{condition, condition + 1}, rows{0, schedule.rows_through(step)};
   std::vector<Region> all;
-  for (std::string& path : series_paths()) all.push_back({std::move(path), {one, some, rows}});
-  if (step == schedule.steps) {
-    for (const char* path : {"outcome", "last_step"}) all.push_back({path, {one, some}});
-  }
-  for (std::size_t m = 0; metrics && m < measure_names.size(); ++m) {
-    all.push_back({std::string("metrics/") + measure_names[m].name, {one, some}});
-  }
-  if (metrics) all.push_back({"metrics/estimated", {one, some}});
-  if (some.first < trajectories) {
-    add_agent_regions(*this, condition, {some.first, std::min(some.last, trajectories)}, rows, all);
-  }
+  const auto add = [&](DatasetPlan& dataset) {
+    // Replicate 0 writes what all have in common.
+    const bool is_common = dataset.dimensions[0] == Dimension::agent;
+    if (dataset.constant || (dataset.at_end && step < schedule.steps)) return;
+    if (is_common && some.first > 0) return;
+    h5::Box box;
+    for (const Dimension along : dataset.dimensions)
+      box.push_back(written(*this, along, condition, some, step));
+    if (h5::volume(box) > 0) all.push_back({std::move(dataset.path), std::move(box)});
+  };
+  for (DatasetPlan& dataset : common_datasets()) add(dataset);
+  if (some.first >= trajectories) return all;
+  for (DatasetPlan& dataset : agent_datasets(condition)) add(dataset);
   return all;
 }
 
+std::vector<std::string> ResultPlan::filled_paths() const {
+  std::vector<std::string> paths;
+  for (const DatasetPlan& dataset : common_datasets()) paths.push_back(dataset.path);
+  for (std::uint64_t c = 0; c < conditions.size(); ++c) {
+    for (const DatasetPlan& dataset : agent_datasets(c)) {
+      if (!dataset.constant) paths.push_back(dataset.path);
+    }
+  }
+  return paths;
+}
+
 std::vector<std::pair<double, std::string>> ResultPlan::sizes() const {
-  const double rows = double(schedule.rows()), kept = double(trajectories);
-  const double per_replicate = 8 * rows * double(series_paths().size()) + 9 + (metrics ? 120 : 0);
-  double series = 8 * (rows + double(replicates)) + 1e5 + 1e4 * double(groups.size());
+  double series = 1e5 + 8 * double(schedule.records() + replicates + conditions.size());
   double agents = 0, edges = 0;
   for (const auto& [name, text] : attributes) series += double(text.size());
-  for (const ConditionPlan& condition : conditions) {
-    series += double(replicates) * per_replicate + 17 + 2 * bytes_per_text * double(columns.size());
-    if (trajectories == 0) continue;
-    double values = 0;
-    for (const VariablePlan& variable : condition.variables) values += variable.values_per_agent();
-    agents += bytes_per_condition + name_bytes(condition) +
-              8 * (rows + kept + double(condition.hypotheses.size())) +
-              kept * double(condition.agents) * (8 * rows * values + 5);
-    if (condition.edge_starts.empty()) continue;
-    edges += double(condition.edge_starts.back()) *
-             (8 + (condition.weighted ? 8 : 0) + (condition.redraws ? 4 : 0));
+  for (const Column& column : columns) series += bytes_of(column);
+  for (const Fact& fact : facts) series += bytes_of(fact.column);
+  for (const DatasetPlan& dataset : common_datasets()) series += bytes_of(*this, dataset, 0);
+  for (std::uint64_t c = 0; c < conditions.size() && trajectories > 0; ++c) {
+    agents += label_bytes(*this, conditions[c]);
+    for (const DatasetPlan& dataset : agent_datasets(c)) {
+      (dataset.dimensions[0] == Dimension::edge ? edges : agents) += bytes_of(*this, dataset, c);
+    }
   }
   return {{series, "raise output.every or lower replicates"},
           {agents,
@@ -120,17 +139,6 @@ double ResultPlan::bytes() const {
   double total = 0;
   for (const auto& [size, remedy] : sizes()) total += size;
   return total;
-}
-
-bool is_reserved_name(const std::string& name) {
-  constexpr std::array reserved{
-      "condition", "replicate", "replicates", "step",    "outcome",         "last_step",
-      "truth",     "stop",      "groups",     "metrics", "agents",          "correct",
-      "wrong",     "polarized", "undecided",  "partial", "steps_to_correct"};
-  for (const std::string_view end : {"_low", "_high"}) {  // the summary's intervals
-    if (name.ends_with(end)) return is_reserved_name(name.substr(0, name.size() - end.size()));
-  }
-  return std::ranges::count(reserved, name) + std::ranges::count(series_names, name) > 0;
 }
 
 }  // namespace credence

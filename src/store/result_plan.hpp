@@ -1,63 +1,83 @@
 // Everything about a result file that is known before the first step: docs/results.md in types.
+//
+// The datasets that the ranks fill are listed once, in result_schema.cpp. The file's layout, its
+// size and the regions that a checkpoint vouches for all follow from that list.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <credence/settings.hpp>
 
+#include "core/schedule.hpp"
 #include "network/names.hpp"
 #include "settings/column.hpp"
 #include "store/hdf5.hpp"
 
 namespace credence {
 
-inline constexpr std::int64_t format_version = 1;
-inline constexpr std::array<const char*, 4> series_names{"mean_belief", "error", "spread",
-                                                         "share_right"};
+inline constexpr std::int64_t format_version = 2;
 
-/// The recorded steps: 0, every, 2 × every, ..., and always the last. Each is a *row*.
-struct Schedule {
-  std::uint64_t steps = 0;
-  std::uint64_t every = 1;
+enum class Dimension { condition, replicate, step, trajectory, agent, arm, hypothesis, edge };
 
-  std::uint64_t rows() const { return (steps + every - 1) / every + 1; }
-  std::uint64_t step_of(std::uint64_t row) const { return std::min(row * every, steps); }
-  /// How many rows have been recorded once `step` is done.
-  std::uint64_t rows_through(std::uint64_t step) const {
-    return step == steps ? rows() : step / every + 1;
-  }
+/// A dataset that the ranks fill.
+struct DatasetPlan {
+  std::string path;
+  h5::Type type;
+  std::vector<Dimension> dimensions;
+  std::string meaning;
+  /// It is written when a replicate ends. Otherwise when it starts, or at each recorded step.
+  bool at_end = false;
+  /// If given, it reads as this everywhere, and nothing is written.
+  std::optional<double> constant = {};
+  std::vector<std::pair<std::string, std::string>> attributes = {};
 };
 
+/// A number about a population of a replicate.
+struct FigurePlan {
+  std::string name, meaning;
+  bool is_series;
+};
+
+/// A number about each agent.
 struct VariablePlan {
-  std::string name;
-  std::vector<std::uint64_t>
-      shape;  // after the agent: the arms, then the hypotheses, if they apply
-
-  std::uint64_t values_per_agent() const;
+  std::string name, meaning;
+  bool by_arm = false, by_hypothesis = false;
 };
 
-/// What is stored about one condition.
+struct GroupPlan {
+  std::string name;
+  bool is_view;
+};
+
+/// A column that is known before the run.
+struct Fact {
+  std::string meaning;
+  Column column;  // its name is its path
+};
+
+/// What is stored about the agents and the network of one condition.
 struct ConditionPlan {
-  double truth = 0;
-  bool stops = false;
-  std::vector<std::string> groups;  // with `rest` first; empty without groups
+  std::vector<std::string> groups;  // the exclusive ones with `rest` first; empty without any
+  std::vector<std::string> views;
 
   std::shared_ptr<const Names> names;
-  std::uint64_t agents = 0;     // how many are recorded
-  std::vector<Agent> recorded;  // which, if not all
+  std::uint64_t agents = 0;        // how many are recorded
+  std::vector<Agent> recorded;     // which, if not all
+  std::vector<Column> attributes;  // of the recorded agents
   std::vector<VariablePlan> variables;
-  std::uint64_t arms = 0;  // 0 unless it is a bandit
-  std::vector<double> hypotheses;
+  std::uint64_t arms = 0;          // 0 unless it is a bandit
+  std::vector<double> hypotheses;  // if some variable has them
 
   bool directed = false;
   bool weighted = false;
   bool redraws = false;
+  bool complete = false;
   /// Where the edges of each stored network start, and where the last end. Empty if none is stored.
   std::vector<std::uint64_t> edge_starts;
 
   Agent agent_at(std::uint64_t place) const { return recorded.empty() ? place : recorded[place]; }
   /// The places of the recorded agents among some agents.
   Block places_of(Block some) const;
+  /// The sizes of a variable's dimensions after the agent.
+  std::vector<std::uint64_t> shape_of(const VariablePlan& variable) const;
 };
 
 /// Part of a dataset.
@@ -72,27 +92,34 @@ struct ResultPlan {
   std::uint64_t trajectories = 0;
   Schedule schedule;
   bool metrics = false;
-  std::vector<Column> columns;
-  std::vector<std::string> groups;  // of any condition
+  std::vector<Column> columns;      // those of the sweep
+  std::vector<Fact> facts;          // by condition
+  std::vector<FigurePlan> figures;  // of any condition, like `groups`
+  std::vector<GroupPlan> groups;
   std::vector<ConditionPlan> conditions;
 
-  /// The four series of the population, then those of each group.
-  std::vector<std::string> series_paths() const;
+  /// Those with a part for each condition and replicate.
+  std::vector<DatasetPlan> common_datasets() const;
+  /// Those under /agents/C. None without trajectories.
+  std::vector<DatasetPlan> agent_datasets(std::uint64_t condition) const;
+  /// An empty `group` is the whole population.
+  static std::string figure_path(const std::string& group, const std::string& figure);
   static std::string agents_path(std::uint64_t condition, const std::string& name);
-  /// Of a variable, for some of its trajectories, rows and agents.
-  static Region trajectory(std::uint64_t condition, const VariablePlan& variable, Block replicates,
-                           Block rows, Block agents);
+  static std::string metric_path(const std::string& name) { return "metrics/" + name; }
 
+  std::uint64_t length(Dimension dimension, std::uint64_t condition) const;
   /// All that is written about some replicates up to and including `step`.
   std::vector<Region> regions(std::uint64_t condition, Block replicates, std::uint64_t step) const;
+  /// The paths of all datasets that the ranks write to.
+  std::vector<std::string> filled_paths() const;
 
   /// An upper estimate of the file's size, by the keys that would shrink each part.
   std::vector<std::pair<double, std::string>> sizes() const;
   double bytes() const;
-};
 
-/// Whether a sweep axis may not have this name, because the file or the summary uses it.
-bool is_reserved_name(const std::string& name);
+  /// Whether the root of the file needs this name for itself.
+  bool is_taken(const std::string& name) const;
+};
 
 /// Creates every group, dimension and dataset. What remains is to write numbers.
 void lay_out_result(const h5::File& file, const ResultPlan& plan);

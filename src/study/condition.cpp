@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/table.hpp"
 #include "core/text.hpp"
-#include "engine/batch.hpp"
 
 namespace credence {
 namespace {
@@ -23,8 +23,7 @@ std::vector<std::string> read_variables(Settings& settings) {
   const std::string key = "output.variables";
   std::vector<std::string> variables;
   for (const Setting& item : settings.get(key, Setting::List{{key, "", {}, "mean"}}).items()) {
-    const std::string name = item.choice(
-        {"mean", "sd", "alpha", "beta", "shape", "rate", "credence", "observed", "choice"});
+    const std::string name = lower(item.text());
     if (std::ranges::count(variables, name) == 0) variables.push_back(name);
   }
   return variables;
@@ -41,11 +40,15 @@ bool needs_whole_network(const Settings& settings, const Design& design) {
 std::shared_ptr<const NetworkSource> open(Settings& settings, const Design& design,
                                           Inputs& inputs) {
   inputs.networks.allow_parts = inputs.allow_parts && !needs_whole_network(settings, design);
-  return open_network(settings, design.seed, Model::uses_loops(settings), inputs.networks);
+  return open_network(settings, design.seed, SelfWeight::uses_loops(settings), inputs.networks);
 }
 
 Roster roster_of(Settings& settings, const NetworkSource& source, Inputs& inputs) {
-  Roster roster{source.agents(), &source.names(), {&source.attributes()}};
+  Roster roster{source.agents(),
+                &source.names(),
+                {&source.attributes()},
+                source.is_complete(),
+                source.weighted()};
   if (const Setting* file = settings.find("agents.file")) {
     // The names of a generated network follow from its size, and do not outlive its condition.
     const Names* names = settings.peek("network.file") ? &source.names() : nullptr;
@@ -78,16 +81,41 @@ std::vector<Agent> recorded_agents(const Setting& setting, const NetworkSource& 
   return {chosen.begin(), chosen.end()};
 }
 
+// Numbers if every cell that is not empty holds one.
+Column stored_column(const AgentColumn& column, const ConditionPlan& plan) {
+  std::vector<std::string> texts;
+  std::vector<double> numbers;
+  for (std::uint64_t place = 0; place < plan.agents; ++place) {
+    const std::string& cell = texts.emplace_back(column.cells[plan.agent_at(place)]);
+    const std::optional<double> number = parse_number(cell, column.decimal_comma);
+    if (number || is_missing(cell)) numbers.push_back(number.value_or(std::nan("")));
+  }
+  if (numbers.size() == texts.size()) return {.name = column.name, .values = numbers};
+  return {.name = column.name, .values = texts};
+}
+
+std::vector<Column> stored_attributes(const Roster& roster, const ConditionPlan& plan) {
+  std::vector<Column> columns;
+  for (const AgentTable* table : roster.tables) {
+    for (const AgentColumn& column : *table) {
+      const bool is_hidden = std::ranges::count(columns, column.name, &Column::name) > 0;
+      if (!is_hidden) columns.push_back(stored_column(column, plan));
+    }
+  }
+  return columns;
+}
+
 }  // namespace
 
-Design::Design(Settings& settings)
+Design::Design(Settings& settings, std::size_t conditions)
     : seed(settings.get("seed", std::int64_t{1}).count(0, INT64_MAX)),
       replicates(settings.get("replicates", std::int64_t{1}).count(1, most_replicates)),
       schedule(read_schedule(settings)),
       variables(read_variables(settings)),
       edges(settings.get("output.edges", true).flag()),
       metrics(settings.get("output.metrics", false).flag()) {
-  const Setting& kept = settings.get("output.trajectories", std::int64_t{1});
+  const std::int64_t usual = conditions <= most_conditions_with_trajectories ? 1 : 0;
+  const Setting& kept = settings.get("output.trajectories", usual);
   if (!is_all(kept) && !kept.is_number()) {
     kept.fail("must be \"all\" or a count of replicates, not " + kept.toml());
   }
@@ -95,14 +123,14 @@ Design::Design(Settings& settings)
   trajectories = std::min(trajectories, replicates);
 }
 
-Condition::Condition(Settings& settings, Inputs& inputs)
-    : design(settings),
+Condition::Condition(Settings& settings, Inputs& inputs, BatchResources& resources)
+    : design(settings, inputs.conditions),
       source(open(settings, design, inputs)),
-      model(settings, design.seed, roster_of(settings, *source, inputs)) {}
+      roster(roster_of(settings, *source, inputs)),
+      model(settings, design.seed, roster, resources) {}
 
 ConditionPlan Condition::plan(Settings& settings) const {
-  ConditionPlan plan{.truth = model.world->truth, .stops = model.judge->stops()};
-  plan.groups = model.groups.names();
+  ConditionPlan plan{.groups = model.groups.names(), .views = model.groups.view_names()};
   if (!plan.groups.empty()) plan.groups.insert(plan.groups.begin(), "rest");
   // A file is kept for the whole study anyway, but a generator may hold much more than its names.
   plan.names = settings.peek("network.file")
@@ -110,19 +138,20 @@ ConditionPlan Condition::plan(Settings& settings) const {
                    : std::make_shared<Names>(source->names());
   plan.recorded = recorded_agents(settings.get("output.agents", "all"), *source, design.seed);
   plan.agents = plan.recorded.empty() ? source->agents() : plan.recorded.size();
-  plan.arms = model.is_bandit() ? model.world->arms : 0;
-  const std::vector<std::string> recordable = recordable_variables(model);
+  if (design.trajectories > 0 && source->has_whole())
+    plan.attributes = stored_attributes(roster, plan);
+  plan.arms = model.world->payoffs.size();
   for (const std::string& name : design.variables) {
-    if (std::ranges::count(recordable, name) == 0) continue;
-    VariablePlan& variable = plan.variables.emplace_back(VariablePlan{name, {}});
-    if (plan.arms > 0 && is_by_arm(name)) variable.shape.push_back(plan.arms);
-    if (name != "credence") continue;
-    plan.hypotheses = model.family->hypotheses;
-    variable.shape.push_back(plan.hypotheses.size());
+    const Variable* variable = model.registry.variable(name);
+    if (!variable) continue;
+    plan.variables.push_back({variable->name, variable->meaning, variable->by_arm && plan.arms > 0,
+                              variable->by_hypothesis});
+    if (variable->by_hypothesis) plan.hypotheses = model.family->hypotheses;
   }
   plan.directed = source->directed();
   plan.weighted = source->weighted();
   plan.redraws = source->redraws();
+  plan.complete = source->is_complete();
   return plan;
 }
 

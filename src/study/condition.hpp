@@ -9,7 +9,10 @@ namespace credence {
 
 /// The keys that all conditions share.
 struct Design {
-  explicit Design(Settings& settings);
+  /// Above this many conditions, no trajectory is kept unless the user asks.
+  static constexpr std::size_t most_conditions_with_trajectories = 1000;
+
+  Design(Settings& settings, std::size_t conditions);
 
   std::uint64_t seed;
   std::uint64_t replicates;
@@ -22,6 +25,7 @@ struct Design {
 
 /// The input files of a study, each read once however many conditions use it.
 struct Inputs {
+  std::size_t conditions = 1;
   NetworkContext networks;
   bool allow_parts = true;
   /// By file and by the names that its rows were matched with.
@@ -30,13 +34,14 @@ struct Inputs {
 
 struct Condition {
   /// Asks for and checks every key. Collective the first time that `inputs` meets a network file.
-  Condition(Settings& settings, Inputs& inputs);
+  Condition(Settings& settings, Inputs& inputs, BatchResources& resources);
 
   /// All but the places of the edges, which take the networks themselves to know.
   ConditionPlan plan(Settings& settings) const;
 
   Design design;
   std::shared_ptr<const NetworkSource> source;
+  Roster roster;
   Model model;
 };
 

@@ -31,10 +31,14 @@ double seconds_to_exit(double time_limit) {
 class Job {
  public:
   Job(const RunOptions& options, const WorkFiles& files, const Ranks& ranks)
-      : options_(options), ranks_(ranks), files_(files), study_(options, ranks) {}
+      : options_(options),
+        ranks_(ranks),
+        files_(files),
+        study_(options, ranks),
+        factory_(study_, options.note) {}
 
   RunStatus run() {
-    if (ranks_.is_root()) options_.plan(study_.describe(options_.dry_run));
+    if (ranks_.is_root()) options_.plan(describe(study_, options_.dry_run));
     if (options_.dry_run) {
       ranks_.on_root([&] { require_room(); });
       return RunStatus::checked;
@@ -43,7 +47,7 @@ class Job {
     if (start == WorkFiles::Start::already_done) {
       if (ranks_.is_root()) options_.note(files_.result.string() + " is already complete");
       ranks_.on_root([&] { files_.remove_unfinished(); });
-      return RunStatus::finished;
+      return status_of_result();
     }
     start == WorkFiles::Start::afresh ? begin() : resume();
     try {
@@ -53,7 +57,7 @@ class Job {
       throw;
     }
     ranks_.on_root([&] { finish(); });
-    return RunStatus::finished;
+    return status_of_result();
   }
 
  private:
@@ -86,7 +90,7 @@ class Job {
 
   void begin() {
     ranks_.on_root([&] { require_room(); });
-    study_.count_edges();
+    factory_.count_edges();
     const ResultPlan& plan = study_.plan();
     ranks_.on_root([&] {
       files_.remove_unfinished();
@@ -104,7 +108,7 @@ class Job {
 
   void resume() {
     ranks_.agree([&] { checkpoint_ = Checkpoint::read(files_.checkpoint); });
-    study_.count_edges();
+    factory_.count_edges();
     checkpoint_.verify(files_.checkpoint, files_.partial, study_.plan(), ranks_);
     ranks_.on_root([&] {
       remove_drafts_of(files_.checkpoint);
@@ -122,7 +126,7 @@ class Job {
       throw JobError(no_progress_message);
     }
     Writer writer(files_.partial, ranks_);
-    Worker worker(study_, checkpoint_.progress, files_.checkpoint, writer, ranks_);
+    Worker worker(study_, factory_, checkpoint_.progress, files_.checkpoint, writer);
     double save_at = elapsed() + options_.checkpoint_every;
     if (ranks_.is_root()) options_.progress(share_done(worker));
     while (true) {
@@ -132,6 +136,7 @@ class Job {
                elapsed() + reserve_time(worker, writer) >= options_.time_limit;
       };
       const bool more = worker.work([&] { return elapsed() >= round_end || must_stop(); });
+      report_failures(worker);
       if (ranks_.is_root()) options_.progress(more ? share_done(worker) : 1);
       const bool stopping = more && ranks_.any(must_stop());
       if (stopping || (more && ranks_.any(elapsed() >= save_at))) {
@@ -149,6 +154,28 @@ class Job {
     }
   }
 
+  void report_failures(Worker& worker) {
+    if (failures_to_report_ == 0) return;
+    for (const std::string& cause : worker.take_failures(failures_to_report_)) {
+      --failures_to_report_;
+      if (ranks_.is_root()) options_.failure(cause);
+    }
+  }
+
+  // From the file, since the failures may have been in an earlier job.
+  RunStatus status_of_result() const {
+    bool any_failed = false;
+    ranks_.on_root([&] {
+      const h5::File file = h5::File::read(files_.result);
+      if (!file.has("failed")) return;  // as in format version 1
+      const h5::Dataset failed = file.dataset("failed");
+      for (const h5::Box& piece : h5::pieces_of(failed.extent(), 1 << 20)) {
+        any_failed |= std::ranges::count(failed.read<std::int64_t>(piece), 1) > 0;
+      }
+    });
+    return ranks_.any(any_failed) ? RunStatus::finished_with_failures : RunStatus::finished;
+  }
+
   double share_done(const Worker& worker) const {
     const ResultPlan& plan = study_.plan();
     double per_step = 0;
@@ -159,10 +186,10 @@ class Job {
     return std::clamp(1 - worker.work_left() / (per_step * steps), 0.0, 1.0);
   }
 
-  // What to keep back from the time limit for one more stint, the last checkpoint and the exit.
+  // What to keep back from the time limit for one more stride, the last checkpoint and the exit.
   double reserve_time(const Worker& worker, const Writer& writer) const {
     const double unsynced = writer.unsynced_bytes() * ranks_.size() / slow_disk;
-    return worker.next_stint() + 1.5 * save_seconds_ + unsynced +
+    return worker.longest_silence() + 1.5 * save_seconds_ + unsynced +
            seconds_to_exit(options_.time_limit);
   }
 
@@ -199,8 +226,10 @@ class Job {
   Ranks ranks_;
   const WorkFiles& files_;
   Study study_;
+  ReplicateFactory factory_;
   Checkpoint checkpoint_;
   bool has_saved_work_ = false;
+  std::size_t failures_to_report_ = 5;
   double earlier_seconds_ = 0;
   double save_seconds_ = study_.checkpoint_bytes() / slow_disk;
 };

@@ -8,10 +8,6 @@ template <class Visit>
 void for_each_edge(const Network& network, Block agents, Visit visit) {
   for (Agent agent = agents.first; agent < agents.last; ++agent) {
     if (network.loop(agent) > 0) visit(agent, agent, network.loop(agent));
-    if (!network.has_rows()) {
-      for (Agent other = agent + 1; other < network.agents(); ++other) visit(agent, other, 1);
-      continue;
-    }
     const std::span<const Agent> sources = network.sources(agent);
     for (std::size_t k = 0; k < sources.size(); ++k) {
       const double weight = network.weighted() ? network.weights(agent)[k] : 1;
@@ -33,71 +29,78 @@ std::uint64_t count_share_of_edges(const Network& network, const Ranks& team) {
   return count;
 }
 
-void NetworkRecorder::record(std::uint64_t condition, const Member& member) {
-  if (plan_.metrics && member.shard->ranks().is_root()) record_measures(condition, member);
-  if (member.replicate < plan_.trajectories) record_agents(condition, member);
-  if (member.replicate + 1 < plan_.conditions[condition].edge_starts.size()) {
-    record_edges(condition, member);
+void NetworkRecorder::record(const Replicate& replicate) {
+  if (plan_.metrics && replicate.shard->ranks().is_root()) record_measures(replicate);
+  if (replicate.number < plan_.trajectories) record_agents(replicate);
+  if (replicate.number + 1 < plan_.conditions[replicate.condition].edge_starts.size()) {
+    record_edges(replicate);
   }
 }
 
-void NetworkRecorder::record_measures(std::uint64_t condition, const Member& member) {
-  if (measured_.lock() != member.shard) measures_ = measure(member.shard->network());
-  measured_ = member.shard;
-  const h5::Box box{{condition, condition + 1}, {member.replicate, member.replicate + 1}};
+void NetworkRecorder::record_measures(const Replicate& replicate) {
+  if (measured_.lock() != replicate.shard) measures_ = measure(replicate.shard->network());
+  measured_ = replicate.shard;
+  const h5::Box box{{replicate.condition, replicate.condition + 1},
+                    {replicate.number, replicate.number + 1}};
   std::int32_t estimated = 0;
   for (std::size_t m = 0; m < measure_names.size(); ++m) {
-    writer_.write<double>({std::string("metrics/") + measure_names[m].name, box},
+    writer_.write<double>({ResultPlan::metric_path(measure_names[m].name), box},
                           {&measures_.values[m], 1});
     estimated |= measures_.estimated[m] ? 1 << m : 0;
   }
-  writer_.write<std::int32_t>({"metrics/estimated", box}, {&estimated, 1});
+  writer_.write<std::int32_t>({ResultPlan::metric_path("estimated"), box}, {&estimated, 1});
 }
 
 // Each rank writes about those recorded agents that are in its share of all agents.
-void NetworkRecorder::record_agents(std::uint64_t condition, const Member& member) {
-  const ConditionPlan& plan = plan_.conditions[condition];
-  const Network& network = member.shard->network();
-  const Block places = plan.places_of(Block::share(network.agents(), member.shard->ranks()));
-  const auto write = [&]<class T>(const char* name, h5::Box box, T /*type*/, auto value_of) {
+void NetworkRecorder::record_agents(const Replicate& replicate) {
+  const ConditionPlan& plan = plan_.conditions[replicate.condition];
+  const Network& network = replicate.shard->network();
+  const Block places = plan.places_of(Block::share(network.agents(), replicate.shard->ranks()));
+  const auto write = [&]<class T>(const std::string& name, h5::Box box, T /*type*/, auto value_of) {
     std::vector<T> values(places.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
       values[i] = T(value_of(plan.agent_at(places.first + i)));
     }
-    writer_.write<T>({ResultPlan::agents_path(condition, name), std::move(box)}, values);
+    writer_.write<T>({ResultPlan::agents_path(replicate.condition, name), std::move(box)}, values);
   };
-  const h5::Box row{{member.replicate, member.replicate + 1}, places};
+  const h5::Box row{{replicate.number, replicate.number + 1}, places};
   const std::uint64_t first = network.held().first;
-  const auto listeners = count_listeners(network, member.shard->ranks());
+  const auto listeners = count_listeners(network, replicate.shard->ranks());
   write("degree", row, std::int32_t(), [&](Agent agent) { return listeners[agent - first]; });
   if (!plan.groups.empty()) {
-    write("group", row, std::int32_t(), [&](Agent agent) { return member.groups[agent - first]; });
+    write("group", row, std::int32_t(),
+          [&](Agent agent) { return replicate.membership.groups[agent - first]; });
   }
-  if (member.replicate == 0 && plan.names->are_integers()) {
+  for (std::size_t v = 0; v < plan.views.size(); ++v) {
+    const std::vector<bool>& members = replicate.membership.views[v];
+    write("views/" + plan.views[v], row, std::int32_t(),
+          [&](Agent agent) { return members[agent - first]; });
+  }
+  if (replicate.number == 0 && plan.names->are_integers()) {
     write("agent", {places}, std::int64_t(),
           [&](Agent agent) { return plan.names->integer(agent); });
   }
 }
 
-void NetworkRecorder::record_edges(std::uint64_t condition, const Member& member) {
+void NetworkRecorder::record_edges(const Replicate& replicate) {
   constexpr std::size_t piece = 1 << 17;
-  const ConditionPlan& plan = plan_.conditions[condition];
-  const Network& network = member.shard->network();
-  const Ranks& team = member.shard->ranks();
-  std::uint64_t next = plan.edge_starts[member.replicate];
+  const ConditionPlan& plan = plan_.conditions[replicate.condition];
+  const Network& network = replicate.shard->network();
+  const Ranks& team = replicate.shard->ranks();
+  std::uint64_t next = plan.edge_starts[replicate.number];
   if (team.size() > 1) next += team.sum_below(count_share_of_edges(network, team));
   std::vector<std::int32_t> sources, targets;
   std::vector<double> weights;
   const auto flush = [&] {
     const h5::Box box{{next, next + sources.size()}};
     const auto region = [&](const char* name) {
-      return Region{ResultPlan::agents_path(condition, name), box};
+      return Region{ResultPlan::agents_path(replicate.condition, name), box};
     };
     writer_.write<std::int32_t>(region("source"), sources);
     writer_.write<std::int32_t>(region("target"), targets);
     writer_.write<double>(region("weight"), weights);
     if (plan.redraws) {
-      std::ranges::fill(sources, member.replicate);
+      std::ranges::fill(sources, replicate.number);
       writer_.write<std::int32_t>(region("edge_trajectory"), sources);
     }
     next += sources.size();

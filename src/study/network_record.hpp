@@ -14,13 +14,13 @@ class NetworkRecorder {
  public:
   NetworkRecorder(const ResultPlan& plan, Writer& writer) : plan_(plan), writer_(writer) {}
 
-  /// Collective over the ranks of the member's shard.
-  void record(std::uint64_t condition, const Member& member);
+  /// Collective over the ranks of the replicate's shard.
+  void record(const Replicate& replicate);
 
  private:
-  void record_measures(std::uint64_t condition, const Member& member);
-  void record_agents(std::uint64_t condition, const Member& member);
-  void record_edges(std::uint64_t condition, const Member& member);
+  void record_measures(const Replicate& replicate);
+  void record_agents(const Replicate& replicate);
+  void record_edges(const Replicate& replicate);
 
   const ResultPlan& plan_;
   Writer& writer_;

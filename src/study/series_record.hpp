@@ -1,4 +1,4 @@
-// Streams the population series and the outcomes of some replicates to the result file.
+// Streams the figures of some replicates' populations to the result file.
 #pragma once
 
 #include "engine/census.hpp"
@@ -8,36 +8,52 @@ namespace credence {
 
 class SeriesRecorder {
  public:
-  /// For ascending `replicates`, from `first_row` on. Below, a replicate is its index in that list.
-  SeriesRecorder(const ResultPlan& plan, std::uint64_t condition,
-                 std::vector<std::uint32_t> replicates, std::uint64_t first_row, Writer& writer);
+  /// From record number `first_record` on. Below, a replicate is its `index`.
+  SeriesRecorder(const ResultPlan& plan, const std::vector<Replicate>& replicates,
+                 std::uint64_t first_record, Writer& writer);
 
-  /// Takes a replicate's figures from a measured census.
+  /// Takes a lane's figures from the census.
   void update(std::size_t index, Census& census, std::size_t lane);
-  /// Its latest figures are its last, and fill all later rows.
-  void finish(std::size_t index, Outcome outcome, std::uint64_t step);
-  /// Adds a row of everyone's latest figures.
-  void add_row();
-  /// Writes what is buffered, and all that remains of the finished replicates.
-  void close();
+  /// Adds a record of everyone's latest figures.
+  void add_record();
+  /// These figures are the last of the replicate, and fill all later records.
+  void finish(std::size_t index, Census& census, std::size_t lane, std::uint32_t last_step);
+  void fail(std::size_t index, std::uint32_t step);
+  /// Writes what is buffered, and all that remains of the replicates that have ended.
+  void flush();
 
  private:
-  /// Calls visit(indices) for each run of consecutive replicates, or of finished ones only.
+  enum class Progress { running, ended, written };
+
+  /// Some datasets, and a value of each for each replicate.
+  struct Table {
+    /// Where a dataset's values are in the census. Conditions of another shape have more datasets.
+    struct Origin {
+      std::size_t dataset, population, figure;
+    };
+
+    std::vector<std::string> paths;
+    std::vector<Origin> origins;
+    std::vector<double> blank;   // by dataset
+    std::vector<double> values;  // [replicate][dataset]
+
+    double* of(std::size_t index) { return values.data() + index * paths.size(); }
+    void take(std::size_t index, Census& census, std::size_t lane);
+  };
+
+  void list_figures(const Model& model);
+  void end(std::size_t index, std::uint32_t last_step, bool failed);
   template <class Visit>
-  void for_each_run(bool finished_only, Visit visit) const;
-  h5::Box box(Block indices) const;
-  void flush(bool finished_only);
+  void for_each_run(Progress least, Visit visit) const;
+  void write_records(Progress least);
 
   const ResultPlan& plan_;
   Writer& writer_;
-  std::uint64_t condition_;
-  std::vector<std::uint32_t> replicates_;
-  std::vector<std::string> paths_;
-  std::vector<std::size_t> places_;  // by population of the census, where its series start
-  std::vector<double> latest_;       // [series][replicate]
-  std::vector<double> rows_;         // [row][series][replicate]
-  std::uint64_t first_row_;
-  std::vector<double> outcomes_, last_steps_;  // negative until finished
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> ids_;  // condition and replicate
+  std::vector<Progress> progress_;
+  Table latest_, finals_;
+  std::vector<double> records_;  // copies of `latest_.values`
+  std::uint64_t first_record_;
 };
 
 }  // namespace credence

@@ -6,6 +6,8 @@
 #include <credence/errors.hpp>
 #include <fstream>
 
+#include "model/promises.hpp"
+
 namespace credence {
 namespace {
 
@@ -14,6 +16,8 @@ constexpr double least_seconds_worth_splitting = 50e-6;
 // METIS takes as long as some thousands of steps, and gains a fraction of each.
 constexpr std::uint64_t least_steps_worth_metis = 20'000;
 constexpr double most_cells = 0x1p25;
+// Larger networks fill the vectors on their own.
+constexpr double most_agents_to_mix = 2048;
 
 // Slurm and containers set their limits on the process's control group, or on one above it.
 double control_group_limit() {
@@ -37,16 +41,37 @@ double control_group_limit() {
 // Enough replicates to fill vectors and tiles, and few enough to stay in cache. Those that stop go
 // in larger batches, so that the last stragglers are a small part of the work.
 std::size_t ideal_batch(const Demand& demand) {
-  if (8 * demand.agents > most_cells || (demand.redraws && demand.agents > 2048)) return 1;
-  const std::size_t least = demand.agents <= 1024 && !demand.redraws ? 16 : 8;
-  const std::size_t most = demand.stops ? 256 : 128;
-  return std::clamp(std::bit_floor(std::size_t(2048 / demand.agents)), least, most);
+  if (8 * demand.agents > most_cells || (demand.redraws && demand.agents > most_agents_to_mix))
+    return 1;
+  const std::size_t least = demand.agents <= 1024 && !demand.mixes_networks ? 16 : 8;
+  const double cells = demand.stops ? 16384 : 2048;
+  const std::size_t most = demand.stops ? 1024 : 128;
+  return std::clamp(std::bit_floor(std::size_t(cells / demand.agents)), least, most);
 }
 
 double memory_of_batch(const Demand& demand, std::size_t batch) {
   const double lanes = batch == 1 ? 1 : std::ceil(double(batch) / 8) * 8;
-  return (demand.network_bytes + demand.link_bytes) * (demand.redraws ? lanes : 1) +
+  return (demand.network_bytes + demand.link_bytes) * (demand.mixes_networks ? lanes : 1) +
          demand.cell_bytes * lanes;
+}
+
+// A rule that must look at each message costs more than a sum, on a complete network too.
+double link_nanoseconds(const Model& model, double agents, double arcs) {
+  if (!promised<Pairwise>(*model.rule)) return arcs * double(model.rule->channels) * 0.25;
+  return (model.on_complete_network ? agents * agents : arcs) * 0.4;
+}
+
+// The columns that span the batch, besides the saved ones: weights, random bits, the census, two
+// sets of messages, and room to save and record.
+double working_columns(const Model& model, const ConditionPlan& plan) {
+  double columns = 9 + 2 * double(model.columns_of(model.registry[model.pooling->messages]));
+  for (const AgentValue& value : model.registry.parameters) columns += value.is_constant() ? 0 : 1;
+  double widest = 0;
+  for (const VariablePlan& variable : plan.variables) {
+    const std::vector<std::uint64_t> shape = plan.shape_of(variable);
+    widest = std::max(widest, std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies{}));
+  }
+  return columns + 2 * widest + double(plan.views.size() + (plan.groups.empty() ? 0 : 2));
 }
 
 }  // namespace
@@ -54,28 +79,27 @@ double memory_of_batch(const Demand& demand, std::size_t batch) {
 Demand::Demand(const Condition& condition, const ConditionPlan& plan)
     : agents(condition.source->agents()),
       edges(condition.source->arcs() / (plan.directed ? 1 : 2)),
-      arcs(condition.source->is_complete() ? agents : condition.source->arcs()),
+      arcs(plan.complete && !condition.model.has_link_fields() ? agents : condition.source->arcs()),
       redraws(plan.redraws),
-      sequential(condition.model.rule->sequential),
-      stops(plan.stops),
+      sequential(condition.model.is_sequential()),
+      stops(condition.model.stop->is_tested()),
       has_whole(condition.source->has_whole()),
-      has_parts(condition.source->has_parts() && !condition.design.metrics),
-      state_values(condition.source->agents() * condition.model.state_columns()) {
+      has_parts(condition.source->has_parts() && !condition.design.metrics && agents > 1),
+      mixes_networks(redraws || (condition.design.replicates < 4 && agents <= most_agents_to_mix)),
+      saved_values(condition.model.saved_values(agents, condition.source->arcs())) {
   const Model& model = condition.model;
-  const auto state = double(model.state_columns());
-  const auto channels = double(model.rule->channels * model.world->arms);
-  seconds_per_step =
-      1e-9 * (agents * state * (model.family->is_grid() ? 2 : 0.7) + arcs * channels * 0.25);
+  const auto arms = double(model.world->arms());
+  seconds_per_step = 1e-9 * (saved_values * (model.family->is_grid() ? 2 : 0.7) +
+                             arms * link_nanoseconds(model, agents, arcs));
   const double arc_bytes = plan.weighted ? 12 : 4;
   network_bytes = 8 * agents + arc_bytes * arcs;
   link_bytes = 10 * agents + 1.1 * arc_bytes * (arcs + agents);
-  double columns = state + channels + 8;  // weights, bits, numbers, and room to save them
-  for (const AgentValue& value : model.parameters) columns += value.is_constant() ? 0 : 1;
-  double widest = 0;
-  for (const VariablePlan& variable : plan.variables) {
-    widest = std::max(widest, double(variable.values_per_agent()));
-  }
-  cell_bytes = 8 * agents * (columns + 2 * widest + 1);
+  cell_bytes = 8 * (saved_values + agents * working_columns(model, plan));
+}
+
+std::string kind_of(const Condition& condition, const Demand& demand) {
+  if (2 * condition.design.replicates > ideal_batch(demand)) return {};
+  return condition.model.shape + (demand.mixes_networks ? "" : condition.source->identity());
 }
 
 Machine::Machine(const Ranks& all) : ranks(all.size()) {
@@ -86,7 +110,7 @@ Machine::Machine(const Ranks& all) : ranks(all.size()) {
   memory_per_rank = all.reduce(Ranks::Op::min, std::min(share, double(address_space.rlim_cur)));
 }
 
-Strategy::Strategy(const Demand& demand, const Design& design, double rivals,
+Strategy::Strategy(const Demand& demand, const Design& design, double rivals, double mates,
                    const Machine& machine, const RunOptions& options) {
   const double ranks = machine.ranks, each = std::ceil(rivals / ranks);
   const bool ranks_would_idle = each * ranks > 1.3 * rivals;
@@ -97,7 +121,8 @@ Strategy::Strategy(const Demand& demand, const Design& design, double rivals,
            (options.split == RunOptions::Split::automatic && wanted && !demand.sequential));
   if (options.partition == RunOptions::Partition::block) partition = PartitionMethod::block;
   if (!split) {
-    batch = std::size_t(std::min({double(ideal_batch(demand)), each, double(design.replicates)}));
+    batch = std::size_t(
+        std::min({double(ideal_batch(demand)), each, mates * double(design.replicates)}));
     if (batch < 3 || memory_of_batch(demand, batch) > machine.memory_per_rank / 2) batch = 1;
     memory = memory_of_batch(demand, batch);
     return;

@@ -15,12 +15,19 @@ struct Demand {
   double agents, edges;
   double arcs;  // that are stored: a complete network needs only a list of its agents
   bool redraws, sequential, stops, has_whole, has_parts;
-  std::uint64_t state_values;  // of one replicate
-  double seconds_per_step;     // of one replicate on one rank
-  double network_bytes;        // as it is read or generated
-  double link_bytes;           // as the engine lays it out
-  double cell_bytes;           // of one replicate
+  /// Conditions of one kind may share a batch. The study numbers the kinds.
+  std::size_t kind = 0;
+  bool mixes_networks;      // the lanes of a batch may have different networks
+  double saved_values;      // of one replicate
+  double seconds_per_step;  // of one replicate on one rank
+  double network_bytes;     // as it is read or generated
+  double link_bytes;        // as the engine lays it out
+  double cell_bytes;        // of one replicate
 };
+
+/// The same for conditions that are better run in one batch, and empty for one that has enough
+/// replicates of its own.
+std::string kind_of(const Condition& condition, const Demand& demand);
 
 struct Machine {
   /// Collective.
@@ -32,8 +39,9 @@ struct Machine {
 
 struct Strategy {
   /// `rivals` is how many replicates of the study, its own included, are about as costly or more.
-  Strategy(const Demand& demand, const Design& design, double rivals, const Machine& machine,
-           const RunOptions& options);
+  /// `mates` is how many conditions are of its kind.
+  Strategy(const Demand& demand, const Design& design, double rivals, double mates,
+           const Machine& machine, const RunOptions& options);
 
   bool split = false;     // one replicate at a time, on all ranks
   bool in_parts = false;  // no rank holds the whole network

@@ -1,8 +1,8 @@
 // A run file, checked in every condition, with the plan of its result and of its execution.
 #pragma once
 
-#include "engine/layout.hpp"
-#include "settings/run_file.hpp"
+#include "study/notes.hpp"
+#include "study/result_planner.hpp"
 #include "study/strategy.hpp"
 
 namespace credence {
@@ -12,7 +12,11 @@ class Study {
   /// Collective. Throws on every rank for any fault in the input, or if the study cannot fit
   /// memory.
   Study(const RunOptions& options, const Ranks& ranks);
+  Study(const Study&) = delete;
 
+  const Ranks& ranks() const { return ranks_; }
+  const RunFile& file() const { return file_; }
+  const Design& design() const { return *design_; }
   const ResultPlan& plan() const { return plan_; }
   const Demand& demand(std::size_t condition) const { return demands_[condition]; }
   const Strategy& strategy(std::size_t condition) const { return strategies_[condition]; }
@@ -23,49 +27,37 @@ class Study {
   const std::string& settings_text() const { return settings_text_; }
   const std::string& inputs_text() const { return inputs_text_; }
 
-  /// The files that it names, by their names in the run file.
-  const std::map<std::string, std::filesystem::path>& input_files() const { return files_; }
-
   /// About the largest that a checkpoint gets.
   double checkpoint_bytes() const;
-  /// Conditions, memory and file size. The long form lists each condition.
-  std::string describe(bool at_length) const;
+  /// Replaces the plan's estimate of a condition's stored networks with their numbers of edges.
+  void set_edges(std::size_t condition, std::span<const std::uint64_t> by_network);
 
-  /// Collective. Replaces the plan's estimates of the stored networks' sizes with their real ones.
-  void count_edges();
-
-  /// Valid until another condition is asked for.
-  const Condition& condition(std::size_t index);
-  /// Collective over the condition's team.
-  Member member(std::size_t condition, std::uint32_t replicate);
+  /// Builds a condition anew. It does not communicate.
+  std::shared_ptr<const Condition> make_condition(std::size_t index, BatchResources& resources);
 
  private:
-  void check_conditions(const RunOptions& options);
-  void add_condition(Settings& settings, const RunOptions& options);
-  void plan_result(const RunOptions& options);
+  ResultPlanner check_conditions(const RunOptions& options);
+  void check_condition(Settings& settings, const RunOptions& options, ResultPlanner& planner);
+  void add_notes(const Condition& condition, Settings& settings);
   void choose_strategies(const RunOptions& options);
-  void note_halo(const Model& model, const Shard& shard) const;
-  std::size_t stored_networks(std::size_t condition) const;
-  Network network(std::size_t condition, std::uint32_t replicate);
+  void add_provenance(const RunOptions& options);
 
   Ranks ranks_;
   RunFile file_;
+  Notes notes_;
   Inputs inputs_;
-  std::optional<Design> design_;
+  std::unique_ptr<Design> design_;
   ResultPlan plan_;
   std::vector<Demand> demands_;
+  std::unordered_map<std::string, std::size_t> kinds_;  // the first condition of each
   std::vector<Strategy> strategies_;
+  /// By identity. Whether they can be drawn is tried once they are known to fit memory.
+  std::map<std::string, std::shared_ptr<const NetworkSource>> connected_sources_;
   std::map<std::string, std::filesystem::path> files_;  // by their names in the run file
   std::string settings_text_, inputs_text_;
-  bool has_noted_halo_ = false;
-
-  /// What is kept of the condition in use.
-  struct Current {
-    std::size_t index = SIZE_MAX;
-    std::unique_ptr<Condition> condition;
-    std::optional<Network> first_network;  // counted for the file, and then run
-    std::shared_ptr<const Shard> shared_shard;
-  } current_;
 };
+
+/// Conditions, memory and file size. The long form lists each condition.
+std::string describe(const Study& study, bool at_length);
 
 }  // namespace credence

@@ -12,30 +12,67 @@ double seconds_of(const Study& study, std::uint64_t condition, double replicates
   return replicates * steps * study.demand(condition).seconds_per_step;
 }
 
-void add_unstarted(const Study& study, const Stretch& stretch, double seconds,
+// The same for the conditions that can share a batch.
+std::uint64_t kind_of(const Study& study, std::uint64_t condition) {
+  return study.strategy(condition).batch > 1 ? study.demand(condition).kind
+                                             : study.plan().conditions.size() + condition;
+}
+
+void add_unstarted(const Study& study, std::vector<ReplicateRange> ranges, double seconds,
                    std::deque<Task>& tasks) {
-  const auto [condition, replicates] = stretch;
-  const std::uint64_t batch = study.strategy(condition).batch;
-  const double batches = std::max(1.0, seconds / seconds_of(study, condition, double(batch)));
-  const std::uint64_t size = batch * std::uint64_t(batches);
-  for (std::uint64_t first = replicates.first; first < replicates.last; first += size) {
-    tasks.push_back({{condition, {first, std::min(first + size, replicates.last)}}, {}});
+  std::ranges::sort(ranges, {}, [&](const ReplicateRange& range) {
+    return std::tuple(kind_of(study, range.condition), range.condition, range.replicates.first);
+  });
+  std::uint64_t kind = UINT64_MAX, room = 0;  // of the last task
+  for (auto [condition, replicates] : ranges) {
+    if (kind != kind_of(study, condition)) room = 0;
+    kind = kind_of(study, condition);
+    while (replicates.size() > 0) {
+      if (room == 0) {
+        const std::uint64_t batch = study.strategy(condition).batch;
+        room = batch *
+               std::uint64_t(std::max(1.0, seconds / seconds_of(study, condition, double(batch))));
+        tasks.push_back({condition});
+      }
+      const Block taken{replicates.first, std::min(replicates.first + room, replicates.last)};
+      tasks.back().unstarted.push_back({condition, taken});
+      room -= taken.size();
+      replicates.first = taken.last;
+    }
   }
 }
 
 void add_suspended(const Study& study, std::vector<Suspended> suspended, std::deque<Task>& tasks) {
-  const auto key = [](const Suspended& one) { return std::pair(one.condition, one.step); };
-  std::ranges::sort(suspended, {}, [&](auto& one) { return std::pair(key(one), one.replicate); });
+  const auto key = [&](const Suspended& one) {
+    return std::pair(kind_of(study, one.condition), one.step);
+  };
+  std::ranges::sort(suspended, {},
+                    [&](auto& one) { return std::tuple(key(one), one.condition, one.replicate); });
   for (std::size_t i = 0; i < suspended.size(); ++i) {
     const Suspended& one = suspended[i];
-    const bool joins = i > 0 && key(suspended[i - 1]) == key(one) &&
-                       tasks.back().suspended.size() < study.strategy(one.condition).batch;
-    if (!joins) tasks.push_back({{one.condition, {}}, {}});
+    const bool joins =
+        i > 0 && key(suspended[i - 1]) == key(one) &&
+        tasks.back().suspended.size() < study.strategy(tasks.back().first_condition).batch;
+    if (!joins) tasks.push_back({one.condition});
     tasks.back().suspended.push_back(one);
   }
 }
 
 }  // namespace
+
+std::vector<ReplicateRange> take_replicates(std::vector<ReplicateRange>& ranges,
+                                            std::uint64_t count) {
+  std::vector<ReplicateRange> taken;
+  for (auto& [condition, replicates] : ranges) {
+    const Block some{replicates.first, std::min(replicates.first + count, replicates.last)};
+    if (some.size() == 0) break;
+    taken.push_back({condition, some});
+    replicates.first = some.last;
+    count -= some.size();
+  }
+  std::erase_if(ranges, [](const ReplicateRange& range) { return range.replicates.size() == 0; });
+  return taken;
+}
 
 TaskQueue::TaskQueue(const Study& study, const Progress& progress, int ranks) : ranks_(ranks) {
   double total = 0;
@@ -45,9 +82,9 @@ TaskQueue::TaskQueue(const Study& study, const Progress& progress, int ranks) : 
   const double share = total / (tasks_per_rank * ranks);
   const double seconds = std::min(share, std::max(task_seconds, share / 1024));
   add_suspended(study, progress.suspended, tasks_);
-  for (const Stretch& stretch : progress.unstarted) add_unstarted(study, stretch, seconds, tasks_);
+  add_unstarted(study, progress.unstarted, seconds, tasks_);
   std::ranges::stable_sort(tasks_, std::greater{}, [&](const Task& task) {
-    const std::uint64_t condition = task.unstarted.condition;
+    const std::uint64_t condition = task.first_condition;
     const Strategy& strategy = study.strategy(condition);
     return std::tuple(strategy.split, !task.suspended.empty(),
                       seconds_of(study, condition, double(strategy.batch)));
@@ -76,15 +113,17 @@ std::vector<Task> TaskQueue::remove(const std::vector<std::uint64_t>& taken_by_t
 }
 
 void TaskQueue::list(Progress& progress) const {
-  for (const auto& [stretch, suspended] : tasks_) {
-    progress.suspended.insert(progress.suspended.end(), suspended.begin(), suspended.end());
-    if (!suspended.empty()) continue;
-    Stretch* last = progress.unstarted.empty() ? nullptr : &progress.unstarted.back();
-    if (last && last->condition == stretch.condition &&
-        last->replicates.last == stretch.replicates.first) {
-      last->replicates.last = stretch.replicates.last;
-    } else {
-      progress.unstarted.push_back(stretch);
+  for (const Task& task : tasks_) {
+    progress.suspended.insert(progress.suspended.end(), task.suspended.begin(),
+                              task.suspended.end());
+    for (const ReplicateRange& range : task.unstarted) {
+      ReplicateRange* last = progress.unstarted.empty() ? nullptr : &progress.unstarted.back();
+      if (last && last->condition == range.condition &&
+          last->replicates.last == range.replicates.first) {
+        last->replicates.last = range.replicates.last;
+      } else {
+        progress.unstarted.push_back(range);
+      }
     }
   }
 }

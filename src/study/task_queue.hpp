@@ -9,11 +9,18 @@
 
 namespace credence {
 
-/// Either some batches that have not started, or one that was suspended.
+/// Either some batches that have not started, or one that was suspended. All are of one kind.
 struct Task {
-  Stretch unstarted;
-  std::vector<Suspended> suspended;
+  std::uint64_t first_condition = 0;  // whose strategy they follow
+  std::vector<ReplicateRange> unstarted = {};
+  std::vector<Suspended> suspended = {};
+
+  bool is_empty() const { return unstarted.empty() && suspended.empty(); }
 };
+
+/// Removes up to `count` replicates from the front of some ranges.
+std::vector<ReplicateRange> take_replicates(std::vector<ReplicateRange>& ranges,
+                                            std::uint64_t count);
 
 class TaskQueue {
  public:

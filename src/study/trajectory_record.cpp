@@ -5,106 +5,133 @@ namespace {
 
 constexpr std::size_t most_buffered = 1 << 20;
 
+const Variable& variable_of(const Batch& batch, const VariablePlan& plan) {
+  return *batch.layout().model().registry.variable(plan.name);
+}
+
 /// A variable for all cells of a batch, arm by arm.
-std::vector<ColumnStore> report(Batch& batch, const VariablePlan& variable, std::uint64_t arms) {
-  std::vector<ColumnStore> by_arm;
-  const std::size_t count = arms > 0 && is_by_arm(variable.name) ? arms : 1;
-  for (std::size_t arm = 0; arm < count; ++arm) by_arm.push_back(batch.report(variable.name, arm));
+std::vector<ColumnStore> report(Batch& batch, const VariablePlan& plan) {
+  std::vector<ColumnStore> by_arm(plan.by_arm ? batch.layout().model().world->arms() : 1);
+  for (std::size_t arm = 0; arm < by_arm.size(); ++arm) {
+    by_arm[arm] = batch.report(variable_of(batch, plan), arm);
+  }
   return by_arm;
 }
 
-/// One replicate's row of the file: [agent][arm][hypothesis].
-std::vector<double> row_of(const Batch& batch, std::size_t lane, const Shard::Courier& courier,
-                           std::vector<ColumnStore>& by_arm) {
+/// One replicate's record: [agent][arm][hypothesis].
+std::vector<double> record_of(const Layout& layout, std::size_t lane,
+                              const Shard::Collector& collector, std::vector<ColumnStore>& by_arm) {
   const std::size_t each = by_arm[0].columns().count, width = each * by_arm.size();
-  std::vector<double> row;
+  std::vector<double> record, by_row(layout.rows());
   for (std::size_t c = 0; c < width; ++c) {
-    std::vector<double> values =
-        courier.collect(batch.read_lane(by_arm[c / each].columns()[c % each], lane));
+    const double* column = by_arm[c / each].columns()[c % each];
+    for (std::size_t row = 0; row < by_row.size(); ++row)
+      by_row[row] = column[row * layout.lanes() + lane];
+    std::vector<double> values = collector.collect(by_row);
     if (width == 1) return values;
-    row.resize(values.size() * width);
-    for (std::size_t i = 0; i < values.size(); ++i) row[i * width + c] = values[i];
+    record.resize(values.size() * width);
+    for (std::size_t i = 0; i < values.size(); ++i) record[i * width + c] = values[i];
   }
-  return row;
+  return record;
 }
 
 }  // namespace
 
-TrajectoryRecorder::TrajectoryRecorder(const ResultPlan& plan, std::uint64_t condition,
-                                       const Batch& batch, std::uint64_t first_row, Writer& writer)
-    : plan_(plan),
-      condition_plan_(plan.conditions[condition]),
-      writer_(writer),
-      condition_(condition),
-      places_(Block::share(condition_plan_.agents, batch.layout().shard().ranks())) {
-  for (const Member& member : batch.layout().members()) {
-    if (member.replicate >= plan.trajectories) continue;
-    tracks_[member.replicate] = {member.shard->courier(places_, condition_plan_.recorded),
-                                 std::vector(condition_plan_.variables.size(), Buffer{first_row})};
+TrajectoryRecorder::TrajectoryRecorder(const ResultPlan& plan,
+                                       const std::vector<Replicate>& replicates,
+                                       std::uint64_t first_record, Writer& writer)
+    : plan_(plan), variables_(plan.conditions[replicates[0].condition].variables), writer_(writer) {
+  for (const Replicate& one : replicates) {
+    if (one.number >= plan.trajectories) continue;
+    const ConditionPlan& condition = plan.conditions[one.condition];
+    const Block places = Block::share(condition.agents, one.shard->ranks());
+    tracks_[one.index] = {one.condition, one.number, places,
+                          one.shard->collector(places, condition.recorded),
+                          std::vector(variables_.size(), Buffer{{first_record, first_record}})};
+  }
+  for (std::size_t v = 0; !tracks_.empty() && v < variables_.size(); ++v) {
+    fields_ =
+        std::move(fields_) + replicates[0].model->registry.variable(variables_[v].name)->reads;
   }
 }
 
-bool TrajectoryRecorder::wants_observations() const {
-  const auto of_experiment = [](const VariablePlan& one) { return !is_by_arm(one.name); };
-  return !tracks_.empty() && std::ranges::any_of(condition_plan_.variables, of_experiment);
-}
-
-void TrajectoryRecorder::add_row(Batch& batch) {
-  const std::vector<Member>& members = batch.layout().members();
-  for (std::size_t v = 0; !tracks_.empty() && v < condition_plan_.variables.size(); ++v) {
-    auto values = report(batch, condition_plan_.variables[v], condition_plan_.arms);
-    for (std::size_t lane = 0; lane < members.size(); ++lane) {
-      const auto track = tracks_.find(members[lane].replicate);
+void TrajectoryRecorder::add_record(Batch& batch, std::span<const std::size_t> lanes) {
+  for (std::size_t v = 0; !tracks_.empty() && v < variables_.size(); ++v) {
+    std::vector<ColumnStore> values = report(batch, variables_[v]);
+    for (const std::size_t lane : lanes) {
+      const auto track = tracks_.find(batch.layout().replicate(lane).index);
       if (track == tracks_.end()) continue;
-      append(track->first, v, row_of(batch, lane, track->second.courier, values));
+      append(track->second, v, record_of(batch.layout(), lane, track->second.collector, values));
     }
   }
 }
 
-void TrajectoryRecorder::finish(Batch& batch, std::size_t lane) {
-  const std::uint32_t replicate = batch.layout().member(lane).replicate;
-  const auto track = tracks_.find(replicate);
-  if (track == tracks_.end()) return;
-  for (std::size_t v = 0; v < condition_plan_.variables.size(); ++v) {
-    const VariablePlan& variable = condition_plan_.variables[v];
-    const Buffer& buffer = track->second.buffers[v];
-    const auto is_full = [&] { return buffer.first_row + buffer.rows == plan_.schedule.rows(); };
-    std::vector<double> row;
-    if (!is_full() && is_by_arm(variable.name)) {
-      auto values = report(batch, variable, condition_plan_.arms);
-      row = row_of(batch, lane, track->second.courier, values);
-    } else if (!is_full()) {
-      row.assign(places_.size(), without_experiment(variable.name));
-    }
-    while (!is_full()) append(replicate, v, row);
-    flush(replicate, v);
+void TrajectoryRecorder::finish(Batch& batch, std::span<const std::size_t> lanes) {
+  std::vector<std::pair<std::size_t, Track*>> ending;
+  for (const std::size_t lane : lanes) {
+    const auto track = tracks_.find(batch.layout().replicate(lane).index);
+    if (track != tracks_.end()) ending.emplace_back(lane, &track->second);
   }
+  for (std::size_t v = 0; !ending.empty() && v < variables_.size(); ++v) {
+    const std::optional<double> blank = variable_of(batch, variables_[v]).after_stop;
+    std::vector<ColumnStore> values;
+    for (const auto& [lane, track] : ending) {
+      if (blank || track->buffers[v].records.last == plan_.schedule.records()) {
+        fill(*track, v, blank.value_or(0));
+        continue;
+      }
+      if (values.empty()) values = report(batch, variables_[v]);
+      fill(*track, v, record_of(batch.layout(), lane, track->collector, values));
+    }
+  }
+  for (const auto& [lane, track] : ending) tracks_.erase(batch.layout().replicate(lane).index);
+}
+
+void TrajectoryRecorder::fail(std::size_t index) {
+  const auto track = tracks_.find(index);
+  if (track == tracks_.end()) return;
+  for (std::size_t v = 0; v < variables_.size(); ++v) fill(track->second, v, std::nan(""));
   tracks_.erase(track);
 }
 
-void TrajectoryRecorder::append(std::uint32_t replicate, std::size_t variable,
-                                std::vector<double> row) {
-  Buffer& buffer = tracks_.at(replicate).buffers[variable];
-  if (buffer.rows++ == 0) {
-    buffer.values = std::move(row);
+void TrajectoryRecorder::fill(Track& track, std::size_t variable, double value) {
+  const auto shape = plan_.conditions[track.condition].shape_of(variables_[variable]);
+  const bool is_full = track.buffers[variable].records.last == plan_.schedule.records();
+  const std::uint64_t size =
+      std::reduce(shape.begin(), shape.end(), track.places.size(), std::multiplies{});
+  fill(track, variable, std::vector(is_full ? 0 : size, value));
+}
+
+void TrajectoryRecorder::fill(Track& track, std::size_t variable,
+                              const std::vector<double>& record) {
+  while (track.buffers[variable].records.last < plan_.schedule.records())
+    append(track, variable, record);
+  write(track, variable);
+}
+
+void TrajectoryRecorder::append(Track& track, std::size_t variable, std::vector<double> record) {
+  Buffer& buffer = track.buffers[variable];
+  if (++buffer.records.last == buffer.records.first + 1) {
+    buffer.values = std::move(record);
   } else {
-    buffer.values.insert(buffer.values.end(), row.begin(), row.end());
+    buffer.values.insert(buffer.values.end(), record.begin(), record.end());
   }
-  if (buffer.values.size() * tracks_.size() >= most_buffered) flush(replicate, variable);
+  if (buffer.values.size() * tracks_.size() >= most_buffered) write(track, variable);
 }
 
-void TrajectoryRecorder::flush(std::uint32_t replicate, std::size_t variable) {
-  Buffer& buffer = tracks_.at(replicate).buffers[variable];
-  const Block rows{buffer.first_row, buffer.first_row + buffer.rows};
-  writer_.write<double>(ResultPlan::trajectory(condition_, condition_plan_.variables[variable],
-                                               {replicate, replicate + 1}, rows, places_),
-                        buffer.values);
-  buffer = {rows.last};
+void TrajectoryRecorder::write(Track& track, std::size_t variable) {
+  Buffer& buffer = track.buffers[variable];
+  const VariablePlan& plan = variables_[variable];
+  h5::Box box{{track.number, track.number + 1}, buffer.records, track.places};
+  for (const std::uint64_t size : plan_.conditions[track.condition].shape_of(plan))
+    box.push_back({0, size});
+  writer_.write<double>({ResultPlan::agents_path(track.condition, plan.name), box}, buffer.values);
+  buffer = {{buffer.records.last, buffer.records.last}};
 }
 
-void TrajectoryRecorder::close() {
-  for (const auto& [replicate, track] : tracks_) {
-    for (std::size_t v = 0; v < track.buffers.size(); ++v) flush(replicate, v);
+void TrajectoryRecorder::flush() {
+  for (auto& [index, track] : tracks_) {
+    for (std::size_t v = 0; v < variables_.size(); ++v) write(track, v);
   }
 }
 

@@ -11,40 +11,44 @@ namespace credence {
 
 class TrajectoryRecorder {
  public:
-  /// Collective, like `add_row` and `finish`. For the batch's members, from `first_row` on.
-  TrajectoryRecorder(const ResultPlan& plan, std::uint64_t condition, const Batch& batch,
-                     std::uint64_t first_row, Writer& writer);
+  /// Collective, like `add_record` and `finish`. From record number `first_record` on.
+  TrajectoryRecorder(const ResultPlan& plan, const std::vector<Replicate>& replicates,
+                     std::uint64_t first_record, Writer& writer);
 
-  /// Whether the batch has to keep its observations for `add_row`.
-  bool wants_observations() const;
-  /// Adds a row for each live member of the batch.
-  void add_row(Batch& batch);
-  /// Fills the rows that the member in `lane` will not reach with its present state.
-  void finish(Batch& batch, std::size_t lane);
+  /// Those that its variables read.
+  const std::vector<Field>& fields() const { return fields_; }
+  /// For the replicates in these lanes.
+  void add_record(Batch& batch, std::span<const std::size_t> lanes);
+  /// Fills the records that these replicates will not reach with their present state.
+  void finish(Batch& batch, std::span<const std::size_t> lanes);
+  /// Fills them with NaN.
+  void fail(std::size_t index);
   /// Writes what is buffered.
-  void close();
+  void flush();
 
  private:
   struct Buffer {
-    std::uint64_t first_row = 0;
-    std::uint64_t rows = 0;
+    Block records;
     std::vector<double> values;
   };
 
   struct Track {
-    Shard::Courier courier;
+    std::uint64_t condition, number;
+    Block places;  // this rank's share of the recorded agents
+    Shard::Collector collector;
     std::vector<Buffer> buffers;  // by variable
   };
 
-  void append(std::uint32_t replicate, std::size_t variable, std::vector<double> row);
-  void flush(std::uint32_t replicate, std::size_t variable);
+  void append(Track& track, std::size_t variable, std::vector<double> record);
+  void fill(Track& track, std::size_t variable, double value);
+  void fill(Track& track, std::size_t variable, const std::vector<double>& record);
+  void write(Track& track, std::size_t variable);
 
   const ResultPlan& plan_;
-  const ConditionPlan& condition_plan_;
+  const std::vector<VariablePlan>& variables_;
   Writer& writer_;
-  std::uint64_t condition_;
-  Block places_;                           // this rank's share of the recorded agents
-  std::map<std::uint32_t, Track> tracks_;  // by replicate, of those that have not finished
+  std::vector<Field> fields_;
+  std::map<std::size_t, Track> tracks_;  // by index, of those that have not ended
 };
 
 }  // namespace credence

@@ -1,12 +1,18 @@
 #include "study/worker.hpp"
 
+#include <ranges>
+
+#include "study/saved_state.hpp"
+#include "study/saved_work.hpp"
+
 namespace credence {
 namespace {
 
-// Ranks wait for each other's last stint at the end of a round, and so do signals.
-constexpr double stint_seconds = 0.005;
-// The last step of a stint takes an extra pass over the beliefs, so slow steps get longer stints.
-constexpr double long_stint_seconds = 0.1, steps_of_long_stint = 16;
+// A worker looks at the clock after each *stride* of steps. Ranks wait for each other's last one at
+// the end of a round, and so do signals.
+constexpr double stride_seconds = 0.005;
+// The last step of a stride takes an extra pass over the beliefs, so slow steps get longer strides.
+constexpr double long_stride_seconds = 0.1, steps_of_long_stride = 16;
 
 using Clock = std::chrono::steady_clock;
 
@@ -16,32 +22,34 @@ double since(Clock::time_point then) {
 
 }  // namespace
 
-Worker::Worker(Study& study, const Progress& progress, std::filesystem::path checkpoint,
-               Writer& writer, const Ranks& ranks)
+Worker::Worker(const Study& study, ReplicateFactory& factory, const Progress& progress,
+               std::filesystem::path checkpoint, Writer& writer)
     : study_(study),
+      factory_(factory),
       checkpoint_(std::move(checkpoint)),
       writer_(writer),
-      ranks_(ranks),
+      ranks_(study.ranks()),
       networks_(study.plan(), writer),
-      queue_(study, progress, ranks.size()),
-      turns_(ranks.size()) {
+      queue_(study, progress, ranks_.size()),
+      turns_(ranks_.size()) {
   std::iota(turns_.begin(), turns_.end(), 0);
   for (const Task& task : queue_.tasks()) queued_work_ += work_in(task);
 }
 
 double Worker::work_in(const Task& task) const {
   const std::uint64_t steps = std::max<std::uint64_t>(study_.plan().schedule.steps, 1);
-  double left = double(task.unstarted.replicates.size()) * double(steps);
+  double left = 0;
+  for (const ReplicateRange& range : task.unstarted)
+    left += double(range.replicates.size()) * double(steps);
   for (const Suspended& one : task.suspended) left += double(steps - one.step);
-  return left * study_.demand(task.unstarted.condition).seconds_per_step;
+  return left * study_.demand(task.first_condition).seconds_per_step;
 }
 
 bool Worker::work(const std::function<bool()>& time_is_up) {
-  longest_stint_ = 0;
+  longest_stride_ = 0;
   Report mine{};
-  const bool together = is_busy()
-                            ? is_split(task_.unstarted.condition)
-                            : !queue_.empty() && is_split(queue_.tasks()[0].unstarted.condition);
+  const bool together =
+      is_busy() ? is_split(task_) : !queue_.empty() && is_split(queue_.tasks()[0]);
   if (together) work_together(time_is_up);
   ranks_.agree([&] {
     if (!together) work_alone(time_is_up, mine.taken);
@@ -49,8 +57,8 @@ bool Worker::work(const std::function<bool()>& time_is_up) {
   });
   mine.busy = is_busy() ? 1 : 0;
   if (speaks_for_task()) {
-    const double per_step = study_.demand(task_.unstarted.condition).seconds_per_step;
-    mine.held_work = work_in(task_) + (simulation_ ? simulation_->steps_left() * per_step : 0);
+    const double per_step = study_.demand(task_.first_condition).seconds_per_step;
+    mine.held_work = work_in(task_) + (run_ ? run_->steps_left() * per_step : 0);
   }
   return settle(ranks_.gather(mine));
 }
@@ -71,11 +79,11 @@ bool Worker::settle(const std::vector<Report>& reports) {
 void Worker::work_together(const std::function<bool()>& time_is_up) {
   do {
     if (!is_busy()) {
-      if (queue_.empty() || !is_split(queue_.tasks()[0].unstarted.condition)) return;
+      if (queue_.empty() || !is_split(queue_.tasks()[0])) return;
       queued_work_ -= work_in(queue_.tasks()[0]);
       take(queue_.pop());
     }
-    do_stint();
+    take_steps();
   } while (!ranks_.any(time_is_up()));
 }
 
@@ -88,86 +96,92 @@ void Worker::work_alone(const std::function<bool()>& time_is_up, std::uint64_t& 
       ++taken;
       take(*task);
     }
-    do_stint();
+    take_steps();
   } while (!time_is_up());
 }
 
 void Worker::take(Task task) {
-  if (task.unstarted.condition != task_.unstarted.condition) pace_ = 0;
+  if (study_.demand(task.first_condition).kind != study_.demand(task_.first_condition).kind)
+    pace_ = 0;
   task_ = std::move(task);
+}
+
+void Worker::start() {
+  const std::size_t batch = study_.strategy(task_.first_condition).batch;
+  std::vector<Replicate> replicates = factory_.make(take_replicates(task_.unstarted, batch));
+  for (const Replicate& replicate : replicates) networks_.record(replicate);
+  open_run(std::move(replicates), 0);
+  run_->start();
+}
+
+void Worker::resume() {
+  const std::vector<Suspended> suspended = std::exchange(task_.suspended, {});
+  std::vector<ReplicateRange> ranges;
+  ranges.reserve(suspended.size());
+  for (const Suspended& one : suspended)
+    ranges.push_back({one.condition, {one.replicate, one.replicate + 1}});
+  open_run(factory_.make(ranges), study_.plan().schedule.records_through(suspended[0].step));
+  run_->batch().restart(suspended[0].step);
+  read_state(run_->batch(), suspended, checkpoint_);
+}
+
+void Worker::open_run(std::vector<Replicate> replicates, std::uint64_t first_record) {
+  const ResultPlan& plan = study_.plan();
+  recorder_ = std::make_unique<Recorder>(plan, replicates, first_record, writer_, failures_);
+  run_ = std::make_unique<Run>(std::move(replicates), plan.schedule, *recorder_);
 }
 
 void Worker::set_up() {
   const Clock::time_point began = Clock::now();
-  auto& [condition, replicates] = task_.unstarted;
-  if (task_.suspended.empty()) {
-    const std::uint64_t first = replicates.first;
-    replicates.first = std::min(replicates.last, first + study_.strategy(condition).batch);
-    simulation_.emplace(study_, Stretch{condition, {first, replicates.first}}, writer_, networks_);
-  } else {
-    simulation_.emplace(study_, task_.suspended, h5::File::read(checkpoint_), writer_);
-    task_.suspended.clear();
-  }
+  task_.suspended.empty() ? start() : resume();
   longest_set_up_ = std::max(longest_set_up_, since(began));
 }
 
-double Worker::next_stint() const {
-  const bool sets_up = !simulation_ && (is_busy() || !queue_.empty());
-  return longest_stint_ + (sets_up ? longest_set_up_ : 0);
+double Worker::longest_silence() const {
+  const bool sets_up = !run_ && (is_busy() || !queue_.empty());
+  return longest_stride_ + (sets_up ? longest_set_up_ : 0);
 }
 
-void Worker::do_stint() {
-  if (!simulation_) set_up();
+void Worker::take_steps() {
+  if (!run_) set_up();
   const Clock::time_point began = Clock::now();
-  const double steps = pace_ == 0
-                           ? 1
-                           : std::max({1.0, stint_seconds / pace_,
-                                       std::min(steps_of_long_stint, long_stint_seconds / pace_)});
-  const std::uint64_t run = simulation_->advance(std::uint64_t(steps));
-  const Ranks team = study_.team(task_.unstarted.condition);
-  if (run > 0) pace_ = team.reduce(Ranks::Op::max, since(began) / double(run));
-  if (simulation_->is_finished()) simulation_.reset();
-  longest_stint_ = std::max(longest_stint_, since(began));
+  const double steps =
+      pace_ == 0 ? 1
+                 : std::max({1.0, stride_seconds / pace_,
+                             std::min(steps_of_long_stride, long_stride_seconds / pace_)});
+  const std::uint64_t taken = run_->advance(std::uint64_t(steps));
+  const Ranks team = study_.team(task_.first_condition);
+  if (taken > 0) pace_ = team.reduce(Ranks::Op::max, since(began) / double(taken));
+  if (run_->is_finished()) {
+    recorder_->flush();
+    run_.reset();
+    recorder_.reset();
+  }
+  longest_stride_ = std::max(longest_stride_, since(began));
+}
+
+std::vector<std::string> Worker::take_failures(std::size_t most) {
+  std::string lines;
+  for (const std::string& cause : failures_ | std::views::take(most)) lines += cause + '\0';
+  failures_.clear();
+  const std::vector<char> all = ranks_.concatenate(std::vector(lines.begin(), lines.end()));
+  std::vector<std::string> causes;
+  for (std::size_t at = 0; at < all.size() && causes.size() < most;
+       at += causes.back().size() + 1) {
+    causes.emplace_back(&all[at]);
+  }
+  return causes;
 }
 
 void Worker::save(Checkpoint& checkpoint) {
-  std::vector<Suspended> held;
-  if (simulation_) held = simulation_->suspend();
+  ranks_.agree([&] {
+    if (run_ && !is_split(task_)) run_->shrink();
+  });
+  if (recorder_) recorder_->flush();
   writer_.sync();
   checkpoint.result_checksum += ranks_.sum(writer_.take_checksum());
-  std::vector<Stretch> unstarted;
-  if (!speaks_for_task()) held.clear();
-  if (speaks_for_task() && task_.unstarted.replicates.size() > 0) unstarted = {task_.unstarted};
-  Progress& progress = checkpoint.progress;
-  progress = {ranks_.concatenate(unstarted), ranks_.concatenate(held)};
-  const std::size_t below = ranks_.sum_below(held.size()), mine = speaks_for_task() ? below : 0;
-  const std::size_t live = progress.suspended.size();
-  queue_.list(progress);
-  // Replicates that an earlier job suspended, and that still wait, move to the new file.
-  const std::vector<Suspended> waiting(progress.suspended.begin() + std::ptrdiff_t(live),
-                                       progress.suspended.end());
-  checkpoint.state_values = 0;
-  for (Suspended& one : progress.suspended) {
-    one.offset = checkpoint.state_values;
-    checkpoint.state_values += study_.demand(one.condition).state_values;
-  }
-  const auto moved = std::span(progress.suspended).subspan(live);
-  checkpoint.write(checkpoint_, ranks_, [&](Writer& out) {
-    if (simulation_) simulation_->save(out, progress.suspended[mine].offset);
-    ranks_.agree([&] { carry_over(waiting, moved, out); });
-  });
-  queue_.relocate(moved);
-}
-
-void Worker::carry_over(std::span<const Suspended> from, std::span<const Suspended> to,
-                        Writer& out) const {
-  if (from.empty()) return;
-  const h5::File old = h5::File::read(checkpoint_);
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    const Block share = Block::share(study_.demand(from[i].condition).state_values, ranks_);
-    const Block values{from[i].offset + share.first, from[i].offset + share.last};
-    write_state_values(out, to[i].offset + share.first, read_state_values(old, values));
-  }
+  const WorkInHand in_hand{run_ ? &run_->batch() : nullptr, task_.unstarted, speaks_for_task()};
+  save_work(checkpoint, checkpoint_, ranks_, in_hand, queue_);
 }
 
 }  // namespace credence

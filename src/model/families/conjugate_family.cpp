@@ -2,10 +2,9 @@
 #include "model/families/conjugate_family.hpp"
 
 #include <credence/world.hpp>
-#include <type_traits>
 
-#include "model/agent_values.hpp"
 #include "model/conjugate.hpp"
+#include "model/storage.hpp"
 #include "random/continuous.hpp"
 
 namespace credence {
@@ -15,11 +14,12 @@ namespace {
 using Prior = std::array<AgentValue, 2>;
 
 template <class Formulas>
-Prior read_prior(Setup& setup, std::size_t arm) {
+Prior read_prior(Assembly& setup, std::size_t arm) {
   Prior prior;
   for (std::size_t p = 0; p < 2; ++p) {
     const std::string key = std::string("belief.") + Formulas::keys[p];
     const Range range = Formulas::ranges[p];
+    setup.may_differ_by_lane(key);
     const AgentValue base = setup.reader.parse(setup.settings.get(key), key, range, arm);
     prior[p] = setup.reader.with_overrides(base, key, range, arm);
   }
@@ -31,7 +31,7 @@ template <class Formula>
 Prior converted(const Prior& from, Formula formula) {
   Prior to;
   for (std::size_t p = 0; p < 2; ++p) {
-    to[p] = {[=](const AgentId& id) { return formula(from[0].at(id), from[1].at(id))[p]; },
+    to[p] = {[=](const AgentId& id) { return formula(from[0].of(id), from[1].of(id))[p]; },
              infinity, -infinity, from[0].distinct * from[1].distinct};
     for (const double first : {from[0].low, from[0].high}) {
       for (const double second : {from[1].low, from[1].high}) {
@@ -44,12 +44,13 @@ Prior converted(const Prior& from, Formula formula) {
 }
 
 // Changes `prior` by whichever of alpha and beta, or mean and strength, a group gives.
-Prior amend_beta(Setup& setup, Prior prior, std::size_t group, std::size_t arm) {
+Prior amend_beta(Assembly& setup, Prior prior, std::size_t group, std::size_t arm) {
   const std::string prefix = setup.reader.prefix(group);
   const auto key = [&](const char* name) { return prefix + "belief." + name; };
   const auto read = [&](const char* name, const Range& range, AgentValue& value, double fallback) {
     const Setting* setting =
         group == 0 ? &setup.settings.get(key(name), fallback) : setup.settings.find(key(name));
+    setup.may_differ_by_lane(std::string("belief.") + name);
     if (setting) value = setup.reader.parse(*setting, std::string("belief.") + name, range, arm);
   };
   const auto strongest = [&](const char* first, const char* second) {
@@ -70,7 +71,7 @@ Prior amend_beta(Setup& setup, Prior prior, std::size_t group, std::size_t arm) 
 }
 
 template <>
-Prior read_prior<BetaFormulas>(Setup& setup, std::size_t arm) {
+Prior read_prior<BetaFormulas>(Assembly& setup, std::size_t arm) {
   const Prior base = amend_beta(setup, {AgentValue::constant(1), AgentValue::constant(1)}, 0, arm);
   std::vector<AgentValue> alphas, betas;
   for (std::size_t group = 0; group < setup.reader.groups(); ++group) {
@@ -84,46 +85,46 @@ Prior read_prior<BetaFormulas>(Setup& setup, std::size_t arm) {
 void draw(BetaFormulas /*family*/, const DrawSites& sites, Columns belief, double* draws) {
   beta_draws(sites, belief[0], belief[1], draws);
 }
+
 void draw(GammaFormulas /*family*/, const DrawSites& sites, Columns belief, double* draws) {
   gamma_draws(sites, belief[0], draws);
-  vectorize(sites.count, [=](std::size_t i) { draws[i] /= belief[1][i]; });
+  vectorize(sites.count, [=, rate = belief[1]](std::size_t i) { draws[i] /= rate[i]; });
 }
+
 void draw(NormalFormulas /*family*/, const DrawSites& sites, Columns belief, double* draws) {
   normal_draws(sites, draws);
-  vectorize(sites.count, [=](std::size_t i) {
-    draws[i] = belief[0][i] / belief[1][i] + draws[i] / std::sqrt(belief[1][i]);
+  vectorize(sites.count, [=, weighted = belief[0], precision = belief[1]](std::size_t i) {
+    draws[i] = weighted[i] / precision[i] + draws[i] / std::sqrt(precision[i]);
   });
 }
 
 template <class Formulas>
-class Conjugate final : public Family {
+class Conjugate final : public FamilyKernels {
  public:
-  explicit Conjugate(Setup& setup) : sd_(setup.world->likelihood.sd) {
+  explicit Conjugate(Assembly& setup) : sd_(setup.world->likelihood.sd) {
     name = setup.world->likelihood.conjugate();
     flat = {Formulas::flat[0], Formulas::flat[1]};
-    for (std::size_t arm = 0; arm < setup.world->arms; ++arm) {
-      priors_.push_back(read_prior<Formulas>(setup, arm));
+    for (std::size_t arm = 0; arm < setup.world->arms(); ++arm) {
+      const auto [first, second] = read_prior<Formulas>(setup, arm);
+      priors_.push_back({setup.start_value(first), setup.start_value(second)});
+      if (Formulas::kind == Likelihood::Kind::normal) continue;
+      column_names = {Formulas::keys[0], Formulas::keys[1]};
+      prior_below_flat = first.low < flat[0] || second.low < flat[1];
     }
-    if (Formulas::kind == Likelihood::Kind::normal) return;
-    variables = {Formulas::keys[0], Formulas::keys[1]};
-    prior_below_flat = priors_[0][0].low < flat[0] || priors_[0][1].low < flat[1];
   }
 
-  void start(const Agents& agents, std::size_t arm) const override {
-    const Columns belief = agents.belief();
-    const auto& [first, second] = priors_[arm];
-    for (std::size_t i = 0; i < agents.size(); ++i) {
-      const Pair state = Formulas::state(first.of(agents.id(i)), second.of(agents.id(i)));
-      belief[0][i] = state[0];
-      belief[1][i] = state[1];
-    }
+  void start(const Agents& agents) const override {
+    const auto [first, second] = priors_[agents.arm()];
+    agents.fill(agents.belief()[0], first);
+    agents.fill(agents.belief()[1], second);
+    update(agents, [](std::size_t, double a, double b) { return Formulas::state(a, b); });
   }
 
   void learn(const Agents& agents, const Evidence& seen) const override {
     update(agents, learning(seen));
   }
 
-  void learn(const Agents& agents, PackedEvidence seen) const override {
+  void learn_packed(const Agents& agents, PackedEvidence seen) const override {
     update(agents, learning(seen));
   }
 
@@ -151,7 +152,7 @@ class Conjugate final : public Family {
   }
 
   void sample(const Agents& agents, const RandomKey& key, double* draws) const override {
-    draw(Formulas{}, agents.sites(key), agents.belief(), draws);
+    draw(Formulas{}, sites_of(agents, key), agents.belief(), draws);
   }
 
   void set_means(const Agents& agents, const double* means) const override {
@@ -192,12 +193,12 @@ class Conjugate final : public Family {
   }
 
   double sd_;
-  std::vector<Prior> priors_;  // by arm
+  std::vector<std::array<StartValue, 2>> priors_;  // by arm
 };
 
 }  // namespace
 
-std::unique_ptr<Family> make_conjugate_family(Setup& setup) {
+std::unique_ptr<FamilyKernels> make_conjugate_family(Assembly& setup) {
   const Likelihood::Kind kind = setup.world->likelihood.kind;
   if (kind == Likelihood::Kind::coin) return std::make_unique<Conjugate<BetaFormulas>>(setup);
   if (kind == Likelihood::Kind::poisson) return std::make_unique<Conjugate<GammaFormulas>>(setup);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <credence/family.hpp>
-#include <credence/setup.hpp>
+#include "model/assembly.hpp"
+#include "model/families/family_kernels.hpp"
 
 namespace credence {
 
 /// Beta, gamma or normal beliefs, whichever is conjugate to the world.
-std::unique_ptr<Family> make_conjugate_family(Setup& setup);
+std::unique_ptr<FamilyKernels> make_conjugate_family(Assembly& setup);
 
 }  // namespace credence

@@ -1,18 +1,27 @@
 #include "model/families/grid.hpp"
 
+#include <algorithm>
 #include <credence/world.hpp>
 #include <stdexcept>
 
-#include "model/agent_values.hpp"
 #include "model/hypotheses.hpp"
 
 namespace credence {
+namespace {
 
-Grid::Grid(Setup& setup) : likelihood_(setup.world->likelihood), seed_(setup.seed) {
+constexpr auto no_hypothesis_left = "is left with no possible hypothesis";
+constexpr double largest_score = 1e300;
+
+/// A kind of likelihood that the compiler knows, so that a loop has no branch on it.
+template <Likelihood::Kind kind>
+using Known = std::integral_constant<Likelihood::Kind, kind>;
+
+}  // namespace
+
+Grid::Grid(Assembly& setup) : likelihood_(setup.world->likelihood), seed_(setup.seed) {
   name = "grid";
   hypotheses = parse_hypotheses(setup.settings.get("belief.hypotheses"), likelihood_);
   flat.resize(hypotheses.size());
-  variables = {"credence"};
   for (const double hypothesis : hypotheses) {
     weights_.push_back(likelihood_.weights(hypothesis, hypotheses[hypotheses.size() / 2]));
   }
@@ -25,9 +34,9 @@ Grid::Grid(Setup& setup) : likelihood_(setup.world->likelihood), seed_(setup.see
   }
 }
 
-void Grid::start(const Agents& agents, std::size_t arm) const {
+void Grid::start(const Agents& agents) const {
   const Columns belief = agents.belief();
-  const RandomKey key(seed_, Purpose::grid_prior, arm);
+  const RandomKey key(seed_, Purpose::grid_prior, agents.arm());
   for (std::size_t i = 0; i < agents.size(); ++i) {
     const std::vector<double>& prior = priors_[agents.id(i).group];
     Stream stream = agents.stream(i, key);
@@ -39,8 +48,35 @@ void Grid::start(const Agents& agents, std::size_t arm) const {
   normalise(agents);
 }
 
+// The classic studies have two hypotheses, which take one pass.
+template <class Seen>
+void Grid::update_two(const Agents& agents, const Seen& seen) const {
+  const Columns belief = agents.belief();
+  const auto learn_as = [&](auto kind) {
+    return vectorize_any(agents.size(), [=, sd = likelihood_.sd, of_first = weights_[0],
+                                         of_second = weights_[1]](std::size_t i) {
+      const auto [total, size] = seen.at(i);
+      const Pair evidence = Likelihood{kind, sd}.evidence_of_total(total, size);
+      const double first = belief[0][i] + Likelihood::log_likelihood(evidence, of_first);
+      const double second = belief[1][i] + Likelihood::log_likelihood(evidence, of_second);
+      const double largest = math::max(first, second);
+      belief[0][i] = first - largest;
+      belief[1][i] = second - largest;
+      return largest == -infinity;
+    });
+  };
+  using enum Likelihood::Kind;
+  const bool hopeless = likelihood_.kind == coin      ? learn_as(Known<coin>())
+                        : likelihood_.kind == poisson ? learn_as(Known<poisson>())
+                                                      : learn_as(Known<normal>());
+  for (std::size_t i = 0; hopeless && i < agents.size(); ++i) {
+    if (std::isnan(belief[0][i])) agents.fail(i, no_hypothesis_left);
+  }
+}
+
 template <class Seen>
 void Grid::update(const Agents& agents, const Seen& seen) const {
+  if (hypotheses.size() == 2) return update_two(agents, seen);
   const Columns evidence = agents.scratch(2);
   agents.each([=, likelihood = likelihood_](std::size_t i) {
     const auto [total, size] = seen.at(i);
@@ -57,7 +93,7 @@ void Grid::update(const Agents& agents, const Seen& seen) const {
 }
 
 void Grid::learn(const Agents& agents, const Evidence& seen) const { update(agents, seen); }
-void Grid::learn(const Agents& agents, PackedEvidence seen) const { update(agents, seen); }
+void Grid::learn_packed(const Agents& agents, PackedEvidence seen) const { update(agents, seen); }
 
 void Grid::normalise(const Agents& agents) const {
   const Columns belief = agents.belief();
@@ -70,7 +106,7 @@ void Grid::normalise(const Agents& agents) const {
     });
   }
   for (std::size_t i = 0; hopeless && i < agents.size(); ++i) {
-    if (largest[i] == -infinity) agents.fail(i, "is left with no possible hypothesis");
+    if (largest[i] == -infinity) agents.fail(i, no_hypothesis_left);
   }
   for (std::size_t h = 0; h < belief.count; ++h) {
     agents.each([=, logs = belief[h]](std::size_t i) { logs[i] -= largest[i]; });
@@ -105,12 +141,37 @@ const double* Grid::weigh(const Agents& agents, double* means) const {
 
 void Grid::means(const Agents& agents, double* means) const { weigh(agents, means); }
 
-void Grid::favourites(const Agents& agents, double* indices) const {
-  agents.fill(indices, 0);
-  for (std::size_t h = 1; h < hypotheses.size(); ++h) {
-    agents.each([=, logs = agents.belief()[h], index = double(h)](std::size_t i) {
-      const double so_far = indices[i];
-      indices[i] = logs[i] == 0 ? index : so_far;
+// Of two hypotheses, the log-odds of the higher one.
+void Grid::scores(const Agents& agents, double* scores) const {
+  if (hypotheses.size() > 2) return means(agents, scores);
+  const std::size_t higher = hypotheses[1] > hypotheses[0] ? 1 : 0;
+  const Columns belief = agents.belief();
+  agents.each([scores, high = belief[higher], low = belief[1 - higher]](std::size_t i) {
+    scores[i] = math::max(high[i] - low[i], -largest_score);
+  });
+}
+
+double Grid::score_of(double mean) const {
+  if (hypotheses.size() > 2) return mean;
+  const auto [low, high] = std::ranges::minmax(hypotheses);
+  if (mean < low) return -infinity;
+  if (mean >= high) return infinity;
+  return math::max(math::log((mean - low) / (high - mean)), -largest_score);
+}
+
+void Grid::convictions(const Agents& agents, double threshold, double* convictions) const {
+  const Columns belief = agents.belief();
+  const double odds_against = (1 - threshold) / threshold * (1 - math::tie);
+  if (belief.count == 2) {
+    return agents.each([=, bar = math::log(odds_against)](std::size_t i) {
+      convictions[i] = (belief[1][i] < bar ? 1.0 : 0.0) + (belief[0][i] < bar ? 2.0 : 0.0);
+    });
+  }
+  const double* sums = weigh(agents, convictions);
+  agents.fill(convictions, 0);
+  for (std::size_t h = 0; h < belief.count; ++h) {
+    agents.each([=, logs = belief[h], number = double(h + 1)](std::size_t i) {
+      convictions[i] += math::only_if(logs[i] == 0, sums[i] - 1 < odds_against ? number : 0);
     });
   }
 }

@@ -4,31 +4,35 @@
 // underflows, and minus infinity means that a hypothesis is impossible.
 #pragma once
 
-#include <credence/family.hpp>
 #include <credence/likelihood.hpp>
-#include <credence/setup.hpp>
+
+#include "model/assembly.hpp"
+#include "model/families/family_kernels.hpp"
 
 namespace credence {
 
-class Grid final : public Family {
+class Grid final : public FamilyKernels {
  public:
-  explicit Grid(Setup& setup);
+  explicit Grid(Assembly& setup);
 
-  void start(const Agents& agents, std::size_t arm) const override;
+  void start(const Agents& agents) const override;
   void learn(const Agents& agents, const Evidence& evidence) const override;
-  void learn(const Agents& agents, PackedEvidence seen) const override;
+  void learn_packed(const Agents& agents, PackedEvidence seen) const override;
   void normalise(const Agents& agents) const override;
   void means(const Agents& agents, double* means) const override;
   void variances(const Agents& agents, Columns belief, double* variances) const override;
   void sample(const Agents& agents, const RandomKey& key, double* draws) const override;
   void set_means(const Agents& agents, const double* means) const override;
+  void scores(const Agents& agents, double* scores) const override;
+  double score_of(double mean) const override;
 
   void credences(const Agents& agents, Columns credences) const;
   /// Writes the means, and returns the sums of the unnormalised credences. The largest credence is
   /// 1 over that.
   const double* weigh(const Agents& agents, double* means) const;
-  /// The index of the hypothesis with the largest credence.
-  void favourites(const Agents& agents, double* indices) const;
+  /// 1 + the index of the hypothesis whose credence is above `threshold`, which is at least 1/2, or
+  /// 0 if there is none.
+  void convictions(const Agents& agents, double threshold, double* convictions) const;
 
   /// What evidence adds to the log-credence of a hypothesis.
   const Pair& weights(std::size_t hypothesis) const { return weights_[hypothesis]; }
@@ -36,6 +40,8 @@ class Grid final : public Family {
  private:
   template <class Seen>
   void update(const Agents& agents, const Seen& seen) const;
+  template <class Seen>
+  void update_two(const Agents& agents, const Seen& seen) const;
 
   Likelihood likelihood_;
   std::vector<Pair> weights_;

@@ -1,16 +1,15 @@
 // `average`: DeGroot's weighted mean of means. Each agent keeps its own confidence.
-#include "model/rules/mean_rule.hpp"
 #include "model/rules/rules.hpp"
 
 namespace credence {
 namespace {
 
-class Average final : public MeanRule {
+class Average final : public MeanRule, public Steady {
  public:
   using MeanRule::MeanRule;
 
-  void absorb(const Agents& agents, const Inbox& inbox) const override {
-    adopt(agents, inbox.weighted_sum(room(agents))[0]);
+  void pool(const Agents& /*agents*/, const Inbox& inbox, double* means) const override {
+    inbox.weighted_sum({.data = means, .count = 1});
   }
 };
 

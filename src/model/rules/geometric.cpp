@@ -4,7 +4,7 @@
 namespace credence {
 namespace {
 
-class Geometric final : public Rule {
+class Geometric final : public Rule, public Steady {
  public:
   explicit Geometric(Setup& setup) { channels = setup.family->flat.size(); }
 

@@ -4,7 +4,6 @@
 // The variance is summed about the mixture's mean, since E[x²] - m² loses every digit once beliefs
 // are sharp.
 #include "model/conjugate.hpp"
-#include "model/families/grid.hpp"
 #include "model/rules/rules.hpp"
 
 namespace credence {
@@ -72,49 +71,80 @@ class MomentMixture final : public Rule, public Impartial {
   }
 };
 
-// Sums credences about the largest of them, so that a remote hypothesis never underflows.
+// Sums plain credences. Where those come near to underflow it sums them again from their
+// logarithms, about the largest, so that a remote hypothesis is never lost.
 class GridMixture final : public Rule, public Impartial {
  public:
-  explicit GridMixture(const Grid& grid) : grid_(grid) { channels = grid.hypotheses.size(); }
+  explicit GridMixture(const Family& grid) : hypotheses_(grid.hypotheses.size()) {
+    channels = 2 * hypotheses_;  // the credences, then their logarithms
+  }
 
   void send(const Agents& agents, Columns message) const override {
-    double* log_sums = agents.scratch()[0];
-    const double* sums = grid_.weigh(agents, log_sums);
-    agents.each([=](std::size_t i) { log_sums[i] = math::log_of_normal(sums[i]); });
-    for (std::size_t h = 0; h < channels; ++h) {
-      agents.each(
-          [=, logs = agents.belief()[h]](std::size_t i) { message[h][i] = logs[i] - log_sums[i]; });
+    const Columns belief = agents.belief();
+    double *sums = agents.zeros(), *log_sums = agents.scratch()[0];
+    for (std::size_t h = 0; h < hypotheses_; ++h) {
+      agents.each([=, logs = belief[h], credences = message[h]](std::size_t i) {
+        sums[i] += credences[i] = math::exp(logs[i]);
+      });
+    }
+    agents.each([=](std::size_t i) {
+      log_sums[i] = math::log_of_normal(sums[i]);
+      sums[i] = 1 / sums[i];
+    });
+    for (std::size_t h = 0; h < hypotheses_; ++h) {
+      agents.each([=, logs = belief[h], credences = message[h],
+                   log_credences = message[hypotheses_ + h]](std::size_t i) {
+        credences[i] = math::only_if(credences[i] > negligible, credences[i]) * sums[i];
+        log_credences[i] = logs[i] - log_sums[i];
+      });
     }
   }
 
   void absorb(const Agents& agents, const Inbox& inbox) const override {
-    double *largest = agents.scratch()[0], *sums = agents.scratch()[0];
-    for (std::size_t h = 0; h < channels; ++h) {
-      agents.fill(largest, std::numeric_limits<double>::lowest());
-      inbox.fold<1>({largest}, [=](std::size_t, const Message& message, auto& most) {
-        const double log = message[h];
-        most[0] = math::max(most[0], message.weight > 0 ? log : -infinity);
-      });
-      agents.fill(sums, 0);
-      inbox.fold<1>({sums}, [=](std::size_t i, const Message& message, auto& sum) {
-        sum[0] += message.weight * math::exp(math::min(message[h] - largest[i], 0));
-      });
-      agents.each([=, logs = agents.belief()[h]](std::size_t i) {
-        logs[i] = largest[i] + math::log(sums[i]);
-      });
+    const Columns belief = inbox.weighted_sum(agents.belief()), room = agents.scratch(2);
+    for (std::size_t h = 0; h < hypotheses_; ++h) {
+      double* mixed = belief[h];
+      if (vectorize_any(agents.size(), [=](std::size_t i) { return !(mixed[i] > remote); })) {
+        mix_remote(agents, inbox, hypotheses_ + h, room, mixed);
+      } else {
+        agents.each([=](std::size_t i) { mixed[i] = math::log_of_normal(mixed[i]); });
+      }
     }
-    grid_.normalise(agents);
+    agents.family().normalise(agents);
   }
 
  private:
-  const Grid& grid_;
+  // Credences that are sent as 0, and sums in which they might be missed.
+  static constexpr double negligible = 0x1p-900, remote = 0x1p-800;
+
+  // Takes the logarithm of `mixed`, and makes it anew where it is remote.
+  static void mix_remote(const Agents& agents, const Inbox& inbox, std::size_t channel,
+                         Columns room, double* mixed) {
+    double *largest = room[0], *sums = room[1];
+    agents.fill(largest, std::numeric_limits<double>::lowest());
+    inbox.fold<1>({largest}, [=](std::size_t, const Message& message, auto& most) {
+      most[0] = math::max(most[0], math::select(message.weight > 0, message[channel], -infinity));
+    });
+    agents.fill(sums, 0);
+    inbox.fold<1, true>({sums}, [=](std::size_t i, const Message& message, auto& sum) {
+      sum[0] += message.weight * math::exp(math::clamp(message[channel] - largest[i], -600, 0));
+    });
+    agents.each([=](std::size_t i) {
+      const bool plain = mixed[i] > remote;
+      const bool impossible = largest[i] == std::numeric_limits<double>::lowest();
+      const double offset = math::only_if(!plain, math::select(impossible, -infinity, largest[i]));
+      mixed[i] = offset + math::log(math::select(plain, mixed[i], sums[i]));
+    });
+  }
+
+  std::size_t hypotheses_;
 };
 
 }  // namespace
 
 std::unique_ptr<Rule> make_linear(Setup& setup) {
   const Family& family = *setup.family;
-  if (family.is_grid()) return std::make_unique<GridMixture>(dynamic_cast<const Grid&>(family));
+  if (family.is_grid()) return std::make_unique<GridMixture>(family);
   if (family.name == "beta") return std::make_unique<BetaMixture>();
   if (family.name == "gamma") return std::make_unique<MomentMixture<GammaFormulas>>();
   return std::make_unique<MomentMixture<NormalFormulas>>();

@@ -16,6 +16,7 @@ class Multiplicative final : public Rule, public Impartial {
  public:
   explicit Multiplicative(Setup& setup) : flat_(setup.family->flat), exponent_(setup.memory()) {
     channels = flat_.size() + 1;
+    uses_weights = false;
     if (!setup.family->prior_below_flat) return;
     const bool beta = setup.family->name == "beta";
     setup.settings.get("social.rule")

@@ -4,11 +4,12 @@
 namespace credence {
 namespace {
 
-class None final : public Rule {
+class None final : public Rule, public NeedsEvidence {
  public:
   None() {
     channels = 0;
     acts_alone = true;
+    uses_weights = false;
   }
 
   void absorb(const Agents& /*agents*/, const Inbox& /*inbox*/) const override {}

@@ -7,9 +7,10 @@ namespace {
 
 constexpr double saturation = 700;
 
-class Odds final : public Rule {
+class Odds final : public Rule, public Steady {
  public:
-  Odds(Setup& setup, bool weighted) : weighted_(weighted) {
+  Odds(Setup& setup, bool weighted) {
+    uses_weights = weighted;
     setup.require_family({"beta"}, weighted ? "\"geometric\"" : "\"multiplicative\"");
   }
 
@@ -22,7 +23,7 @@ class Odds final : public Rule {
   }
 
   void absorb(const Agents& agents, const Inbox& inbox) const override {
-    const double* log_odds = (weighted_ ? inbox.weighted_sum() : inbox.sum())[0];
+    const double* log_odds = (uses_weights ? inbox.weighted_sum() : inbox.sum())[0];
     agents.each([belief = agents.belief(), log_odds](std::size_t i) {
       const double ratio = math::exp(-math::min(std::abs(log_odds[i]), saturation));
       const double larger = (belief[0][i] + belief[1][i]) / (1 + ratio), smaller = larger * ratio;
@@ -30,9 +31,6 @@ class Odds final : public Rule {
       belief[1][i] = log_odds[i] > 0 ? smaller : larger;
     });
   }
-
- private:
-  bool weighted_;
 };
 
 }  // namespace

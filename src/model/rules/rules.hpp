@@ -3,7 +3,7 @@
 
 #include <credence/rule.hpp>
 
-#include "model/short_cuts.hpp"
+#include "model/promises.hpp"
 
 namespace credence {
 

@@ -2,21 +2,36 @@
 
 #include <span>
 
+#include "model/storage.hpp"
 #include "random/counts.hpp"
 
 namespace credence {
-
 namespace {
 
 LeadingBits leading_bits(const Agents& agents) {
   constexpr std::uint32_t steps_per_block = 8;  // of 16 bits each
   const std::uint32_t part = agents.step() % steps_per_block;
-  return {agents.shared_block(steps_per_block)[part / 2], part % 2 == 0 ? 0 : 16, agents.size()};
+  const RandomWords words = Storage::of(agents).shared_block(agents, steps_per_block);
+  return {words[part / 2], part % 2 == 0 ? 0 : 16, agents.size()};
+}
+
+// Each agent's value for its own arm.
+const double* of_own_arm(const Agents& agents, std::span<const Parameter> by_arm,
+                         const double* arms) {
+  const double* values = agents[by_arm[0]];
+  double* chosen = agents.scratch()[0];
+  for (std::size_t a = 1; a < by_arm.size(); ++a) {
+    agents.each([=, arm = double(a), own = agents[by_arm[a]]](std::size_t i) {
+      chosen[i] = math::select(arms[i] == arm, own[i], values[i]);
+    });
+    values = chosen;
+  }
+  return values;
 }
 
 }  // namespace
 
-CountSampler::CountSampler(Setup& setup, bool poisson, const AgentValue& size,
+CountSampler::CountSampler(Assembly& setup, bool poisson, const AgentValue& size,
                            const std::vector<AgentValue>& chances)
     : poisson_(poisson),
       size_(setup.parameter(size)),
@@ -28,75 +43,72 @@ CountSampler::CountSampler(Setup& setup, bool poisson, const AgentValue& size,
   }
   const double sd = std::sqrt(poisson ? largest : largest / 4);
   // Decided from the settings alone, so that no split of the work changes an agent's sampler.
-  const bool tabulated = CountTables::affordable(laws, sd) && largest <= CountTables::largest_count;
-  one_table_ = laws == 1;
-  uniform_ = tabulated && laws == double(chances.size());
-  if (tabulated) laws_ = std::make_shared<CountTables>(laws, sd);
+  if (!CountTables::affordable(laws, sd) || largest > CountTables::largest_count) {
+    for (const AgentValue& chance : chances) laws_.push_back(setup.parameter(chance));
+    return;
+  }
+  setup.decide("counts come from tables");
+  auto& [conditions, shared] = setup.resources;
+  if (!shared) shared = std::make_shared<CountTables>(laws * double(conditions), sd);
+  tables_ = shared;
   for (const AgentValue& chance : chances) {
-    const auto table = [=, known = laws_](const AgentId& agent) -> double {
-      return known->table({poisson, size.of(agent), chance.of(agent)});
+    const auto table = [=, tables = tables_](const AgentId& agent) -> double {
+      return tables->table({poisson, size.of(agent), chance.of(agent)});
     };
-    tables_.push_back(
-        setup.parameter(tabulated ? AgentValue{table, 0, infinity, size.distinct * chance.distinct}
-                                  : AgentValue::constant(0)));
-    if (!tabulated) chances_.push_back(setup.parameter(chance));
+    laws_.push_back(setup.parameter({table, 0, infinity, size.distinct * chance.distinct}));
   }
 }
 
-const double* CountSampler::draw(const Agents& agents) const {
-  return draw(agents, nullptr, agents[tables_[0]]);
+bool CountSampler::is_uniform(const Agents& agents) const {
+  const auto is_shared = [&](Parameter law) { return credence::is_uniform(agents, law); };
+  return tables_ && std::ranges::all_of(laws_, is_shared);
 }
 
-const double* CountSampler::draw(const Agents& agents, const double* sources,
-                                 const double* tables) const {
-  if (!laws_) return draw_without_tables(agents, sources);
+const double* CountSampler::draw(const Agents& agents, const double* arms) const {
+  const double* laws = of_own_arm(agents, laws_, arms);
+  if (!tables_) return draw_without_tables(agents, laws);
   const LeadingBits bits = leading_bits(agents);
   const Columns room = agents.scratch(2);
   double* counts = room[0];
   auto* unsettled = reinterpret_cast<std::uint32_t*>(room[1]);
-  const std::size_t open = one_table_
-                               ? laws_->look_up(bits, std::uint32_t(tables[0]), counts, unsettled)
-                               : laws_->look_up(bits, tables, counts, unsettled);
+  const std::size_t open = laws_.size() == 1 && is_uniform(agents)
+                               ? tables_->look_up(bits, std::uint32_t(laws[0]), counts, unsettled)
+                               : tables_->look_up(bits, laws, counts, unsettled);
   for (const std::uint32_t i : std::span(unsettled, open)) {
-    counts[i] = settle(agents, i, std::uint32_t(tables[i]), bits.of(i));
+    counts[i] = settle(agents, i, std::uint32_t(laws[i]), bits.of(i));
   }
   return counts;
 }
 
-void CountSampler::draw_either(const Agents& agents, const double* leads, Columns by_source) const {
+void CountSampler::draw_either(const Agents& agents, const double* leads, double offset,
+                               Columns by_arm) const {
   const LeadingBits bits = leading_bits(agents);
   auto* unsettled = reinterpret_cast<std::uint32_t*>(agents.scratch()[0]);
-  const Either either{{std::uint32_t(*agents[tables_[0]]), std::uint32_t(*agents[tables_[1]])},
+  const Either either{{std::uint32_t(*agents[laws_[0]]), std::uint32_t(*agents[laws_[1]])},
                       leads,
-                      *agents[size_] * PackedEvidence::per_flip,
-                      {by_source[0], by_source[1]}};
-  for (const std::uint32_t i : std::span(unsettled, laws_->look_up(bits, either, unsettled))) {
-    const std::size_t source = leads[i] > 0 ? 1 : 0;
-    by_source[source][i] = either.offset + settle(agents, i, either.tables[source], bits.of(i));
+                      offset,
+                      {by_arm[0], by_arm[1]}};
+  for (const std::uint32_t i : std::span(unsettled, tables_->look_up(bits, either, unsettled))) {
+    const std::size_t arm = leads[i] > 0 ? 1 : 0;
+    by_arm[arm][i] = offset + settle(agents, i, either.tables[arm], bits.of(i));
   }
 }
 
 double CountSampler::settle(const Agents& agents, std::size_t i, std::uint32_t table,
                             std::uint64_t leading_bits) const {
-  if (const auto count = laws_->settle(table, std::uint16_t(leading_bits))) return *count;
-  return laws_->invert(table, leading_bits << 48 | agents.stream(i, detail_).bits() >> 16);
+  if (const auto count = tables_->settle(table, std::uint16_t(leading_bits))) return *count;
+  return tables_->invert(table, leading_bits << 48 | agents.stream(i, detail_).bits() >> 16);
 }
 
-const double* CountSampler::draw_without_tables(const Agents& agents, const double* sources) const {
+const double* CountSampler::draw_without_tables(const Agents& agents, const double* chances) const {
   const Columns room = agents.scratch(2);
-  double *counts = room[0], *chosen = room[1];
-  const double *sizes = agents[size_], *chances = agents[chances_[0]];
-  for (std::size_t s = 1; s < chances_.size(); ++s) {
-    agents.each([=, source = double(s), own = agents[chances_[s]]](std::size_t i) {
-      chosen[i] = math::select(sources[i] == source, own[i], chances[i]);
-    });
-    chances = chosen;
-  }
+  double *counts = room[0], *means = room[1];
+  const double* sizes = agents[size_];
   if (poisson_) {
-    agents.each([=](std::size_t i) { chosen[i] = sizes[i] * chances[i]; });
-    poisson_draws(agents.sites(detail_), chosen, counts);
+    agents.each([=](std::size_t i) { means[i] = sizes[i] * chances[i]; });
+    poisson_draws(sites_of(agents, detail_), means, counts);
   } else {
-    binomial_draws(agents.sites(detail_), sizes, chances, counts);
+    binomial_draws(sites_of(agents, detail_), sizes, chances, counts);
   }
   return counts;
 }

@@ -1,44 +1,37 @@
 // Draws heads or events for a tile: the part that coins, bandits and Poisson worlds share.
 #pragma once
 
-#include <credence/setup.hpp>
-
+#include "model/assembly.hpp"
 #include "random/count_tables.hpp"
 
 namespace credence {
 
 class CountSampler {
  public:
-  /// Each of `chances` (the biases of the arms, or a rate) is a separate source of counts.
-  CountSampler(Setup& setup, bool poisson, const AgentValue& size,
+  /// Each of `chances` is a separate law of counts: the bias of an arm, or a rate.
+  CountSampler(Assembly& setup, bool poisson, const AgentValue& size,
                const std::vector<AgentValue>& chances);
 
   Parameter size() const { return size_; }
-  /// Each agent's table for a source.
-  Parameter tables(std::size_t source) const { return tables_[source]; }
 
-  /// A count for each agent from the only source.
-  const double* draw(const Agents& agents) const;
-  /// A count for each agent from its own source, whose table is in `tables`.
-  const double* draw(const Agents& agents, const double* sources, const double* tables) const;
+  /// A count for each agent, from the arm in `arms`. That is only read if there are several.
+  const double* draw(const Agents& agents, const double* arms = nullptr) const;
 
-  /// Whether all agents draw from the same table for each source.
-  bool is_uniform() const { return uniform_; }
-  /// If so: a count from the second of two sources where `leads` is positive, and else from the
-  /// first, as `PackedEvidence` by source.
-  void draw_either(const Agents& agents, const double* leads, Columns by_source) const;
+  /// Whether all agents of the batch draw from the same table for each arm.
+  bool is_uniform(const Agents& agents) const;
+  /// If so: a count from the second of two arms where `leads` is positive, and else from the first.
+  /// The count plus `offset` goes to that arm's column, and 0 to the other.
+  void draw_either(const Agents& agents, const double* leads, double offset, Columns by_arm) const;
 
  private:
+  const double* draw_without_tables(const Agents& agents, const double* chances) const;
   double settle(const Agents& agents, std::size_t i, std::uint32_t table,
                 std::uint64_t leading_bits) const;
-  const double* draw_without_tables(const Agents& agents, const double* sources) const;
 
   bool poisson_;
   Parameter size_;
-  std::vector<Parameter> chances_;  // only without tables
-  std::vector<Parameter> tables_;
-  bool one_table_, uniform_;
-  std::shared_ptr<CountTables> laws_;  // null if they are too many or too wide
+  std::shared_ptr<CountTables> tables_;  // null if they would be too many or too wide
+  std::vector<Parameter> laws_;          // by arm, each agent's table, or else its chance
   RandomKey detail_;
 };
 

@@ -3,13 +3,15 @@
 
 #include <credence/world.hpp>
 
+#include "model/assembly.hpp"
+
 namespace credence {
 
-std::unique_ptr<World> make_coin(Setup& setup);
-std::unique_ptr<World> make_poisson(Setup& setup);
-std::unique_ptr<World> make_normal(Setup& setup);
+std::unique_ptr<World> make_coin(Assembly& setup);
+std::unique_ptr<World> make_poisson(Assembly& setup);
+std::unique_ptr<World> make_normal(Assembly& setup);
 
 /// world.flips, for coins and bandits.
-AgentValue read_flips(Setup& setup);
+AgentValue read_flips(Assembly& setup);
 
 }  // namespace credence

@@ -1,0 +1,20 @@
+// The sum of each agent's messages, which is where most of a run's time goes.
+#pragma once
+
+#include <credence/inbox.hpp>
+
+namespace credence {
+
+struct LinkSum {
+  const Inbox::Wiring& wiring;
+  std::size_t agents;
+  /// Whether to give the mean, as an agent who weighs all its messages equally takes it.
+  bool averaged = false;
+  /// See `Layout::prefetches`.
+  const std::uint32_t* prefetches = nullptr;
+};
+
+/// Adds up each agent's `messages` in the order of their senders.
+void sum_over_links(const LinkSum& links, const double* messages, double* sums);
+
+}  // namespace credence

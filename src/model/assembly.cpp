@@ -1,0 +1,84 @@
+#include "model/assembly.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <credence/choice.hpp>
+
+namespace credence {
+namespace {
+
+// "groups.zealots.belief.mean" overrides "belief.mean".
+std::string without_group(const std::string& key) {
+  constexpr std::string_view section = "groups.";
+  return key.starts_with(section) ? key.substr(key.find('.', section.size()) + 1) : key;
+}
+
+}  // namespace
+
+AgentValue Setup::agent_value(const std::string& key, const Range& range,
+                              std::optional<double> fallback) {
+  const AgentValueReader& reader = Assembly::of(*this).reader;
+  const Setting& base = fallback ? settings.get(key, *fallback) : settings.get(key);
+  return reader.with_overrides(reader.parse(base, key, range), key, range);
+}
+
+Parameter Setup::parameter(const std::string& key, const Range& range,
+                           std::optional<double> fallback) {
+  return parameter(Assembly::of(*this).lane_value(key, range, fallback));
+}
+
+Parameter Setup::parameter(AgentValue value) {
+  std::vector<AgentValue>& parameters = Assembly::of(*this).registry.parameters;
+  parameters.push_back(std::move(value));
+  return {parameters.size() - 1};
+}
+
+StartValue Setup::start_value(AgentValue value) {
+  std::vector<AgentValue>& values = Assembly::of(*this).registry.start_values;
+  values.push_back(std::move(value));
+  return {values.size() - 1};
+}
+
+Field Setup::field(FieldSpec spec) { return Assembly::of(*this).registry.add(std::move(spec)); }
+
+Memory Setup::memory(const std::string& name, const std::string& meaning) {
+  const std::string unnamed = fmt::format("memory {}", Assembly::of(*this).registry.fields.size());
+  return {field(
+      {.name = name.empty() ? unnamed : name, .by_arm = true, .saved = true, .meaning = meaning})};
+}
+
+Field Setup::choices() {
+  std::optional<Field>& choices = Assembly::of(*this).choices_;
+  if (!choices) choices = field({.name = "choices", .start = {Choice::not_yet}});
+  return *choices;
+}
+
+void Setup::require_family(const std::vector<std::string>& families,
+                           const std::string& instead) const {
+  if (std::ranges::find(families, family->name) != families.end()) return;
+  const Setting& rule = settings.get("social.rule", "average");
+  rule.fail(fmt::format("is {}, which is for {} beliefs and means nothing for {} ones; use {}",
+                        rule.toml(), fmt::join(families, " or "), family->name, instead));
+}
+
+AgentValue Assembly::lane_value(const std::string& key, const Range& range,
+                                std::optional<double> fallback) {
+  may_differ_by_lane(key);
+  return agent_value(key, range, fallback);
+}
+
+std::string Assembly::shape() const {
+  std::string shape = decisions_;
+  for (const Setting* setting : settings.under("")) {
+    // Networks and groups' members belong to a replicate.
+    const std::string key = without_group(setting->key);
+    const bool selects = key != setting->key && key.find('.') == std::string::npos;
+    if (selects || key.starts_with("network.") || lane_keys_.contains(key)) continue;
+    shape += setting->key + '=' + setting->toml() + '\n';
+  }
+  return shape;
+}
+
+}  // namespace credence

@@ -1,0 +1,24 @@
+// The stages in which the agents of a bandit choose.
+#pragma once
+
+#include <credence/choice.hpp>
+
+#include "model/stage.hpp"
+
+namespace credence {
+
+/// The payoff that an agent can take in place of an arm. It is minus infinity if there is none.
+struct KnownOption {
+  KnownOption() = default;
+  explicit KnownOption(Setup& setup);
+
+  Parameter payoff;
+  /// What `FamilyKernels::scores` an arm must exceed to look better, ties aside.
+  Parameter score;
+};
+
+/// They write `Setup::choices`. `state` is the belief, and the fields of the choice rule.
+Stages choosing_stages(Setup& setup, const Choice& choice, const KnownOption& known,
+                       const std::vector<Field>& state);
+
+}  // namespace credence

@@ -1,0 +1,160 @@
+#include "model/stages/pooling.hpp"
+
+#include "model/assembly.hpp"
+#include "model/storage.hpp"
+
+namespace credence {
+namespace {
+
+// Does `change`, and then gives back their beliefs to the agents whose `marks` are 0.
+template <class Change>
+void only_where(const Agents& agents, const double* marks, Change change) {
+  const Columns belief = agents.belief(), before = agents.scratch(belief.count);
+  agents.copy(belief, before);
+  change();
+  for (std::size_t c = 0; c < belief.count; ++c) {
+    agents.each([marks, old = before[c], now = belief[c]](std::size_t i) {
+      now[i] = math::select(marks[i] == 0, old[i], now[i]);
+    });
+  }
+}
+
+// Agents who hear nobody keep every bit.
+template <class Change>
+void sparing_the_deaf(const Agents& agents, const Pooling& pooling, Change change) {
+  const bool any = pooling.weighing || Storage::of(agents).has_deaf;
+  if (!any || pooling.rule->acts_alone) return change();
+  const Inbox inbox(agents, pooling.messages, pooling.weighing);
+  only_where(agents, inbox.wiring().other_weights, change);
+}
+
+std::vector<Field> weights_of(const Pooling& pooling) {
+  if (!pooling.weighing) return {};
+  return {pooling.weighing->shares, pooling.weighing->totals};
+}
+
+Stage listening(const Pooling& pooling, const char* name, std::vector<Field> writes,
+                std::function<void(const Agents&)> run) {
+  return {.name = name,
+          .reads = pooling.state + weights_of(pooling),
+          .writes = std::move(writes),
+          .hears = {pooling.messages},
+          .by_arm = true,
+          .order = pooling.rule->sequential ? Stage::Order::by_agent : Stage::Order::any,
+          .run = std::move(run)};
+}
+
+Stage absorb(const Pooling& pooling) {
+  return listening(pooling, "absorb", pooling.state, [pooling](const Agents& agents) {
+    sparing_the_deaf(agents, pooling, [&] {
+      pooling.rule->absorb(agents, Inbox(agents, pooling.messages, pooling.weighing));
+    });
+  });
+}
+
+Stage anchor_beliefs(Field belief, const Anchor& anchor) {
+  const auto run = [anchor](const Agents& agents) {
+    double* means = agents.scratch()[0];
+    agents.family().means(agents, means);
+    anchor.pull(agents, means);
+    only_where(agents, agents[anchor.strength], [&] { agents.family().set_means(agents, means); });
+  };
+  return {.name = "anchor",
+          .reads = {belief, anchor.prior_means},
+          .writes = {belief},
+          .by_arm = true,
+          .run = run};
+}
+
+Stage pool_means(const Pooling& pooling, const MeanRule& rule, std::optional<Anchor> anchor) {
+  std::vector<Field> writes = pooling.state;
+  writes[0] = pooling.new_means;  // in place of the belief
+  Stage stage = listening(pooling, "pool means", writes, [=, &rule](const Agents& agents) {
+    double* means = agents[pooling.new_means][0];
+    rule.pool(agents, Inbox(agents, pooling.messages, pooling.weighing), means);
+    if (anchor) anchor->pull(agents, means);
+  });
+  if (anchor) stage.reads.push_back(anchor->prior_means);
+  return stage;
+}
+
+Stage adopt_means(const Pooling& pooling, bool anchored) {
+  const Field belief = pooling.state[0];
+  const auto run = [pooling, anchored](const Agents& agents) {
+    const auto adopt = [&] { agents.family().set_means(agents, agents[pooling.new_means][0]); };
+    anchored ? adopt() : sparing_the_deaf(agents, pooling, adopt);
+  };
+  return {.name = "adopt means",
+          .reads = std::vector{belief, pooling.new_means} + weights_of(pooling),
+          .writes = {belief},
+          .by_arm = true,
+          .run = run};
+}
+
+}  // namespace
+
+std::optional<Anchor> Anchor::read(Setup& setup) {
+  if (setup.family->is_grid()) return {};
+  const AgentValue anchor =
+      Assembly::of(setup).lane_value("social.anchor", Range::probability(), 0);
+  if (anchor.high == 0) return {};
+  return Anchor{setup.parameter(anchor), setup.field({.name = "anchor's means", .by_arm = true})};
+}
+
+Stage Anchor::dropping(Field belief) const {
+  const auto run = [field = prior_means](const Agents& agents) {
+    agents.family().means(agents, agents[field][0]);
+  };
+  return {.name = "drop anchor",
+          .reads = {belief},
+          .writes = {prior_means},
+          .by_arm = true,
+          .run = run};
+}
+
+void Anchor::pull(const Agents& agents, double* means) const {
+  agents.each([means, anchor = agents[strength], prior = agents[prior_means][0]](std::size_t i) {
+    means[i] = anchor[i] * prior[i] + (1 - anchor[i]) * means[i];
+  });
+}
+
+Pooling::Pooling(Setup& setup, const Rule& rule, std::vector<Field> state)
+    : rule(&rule),
+      state(std::move(state)),
+      messages(setup.field({.name = "messages", .by_arm = true, .columns = rule.channels})),
+      new_means(setup.field({.name = "new means", .by_arm = true})) {}
+
+Stage Pooling::sending(Field evidence) const {
+  Stage stage{.reads = state + std::vector{evidence}, .writes = {messages}, .by_arm = true};
+  if (rule->sends == Rule::Sends::mean) {
+    stage.name = "send means";
+    stage.run = [field = messages](const Agents& agents) {
+      agents.family().means(agents, agents[field][0]);
+    };
+  } else if (rule->sends == Rule::Sends::evidence) {
+    stage.name = "send evidence";
+    stage.run = [field = messages](const Agents& agents) {
+      agents.copy(agents.evidence().total, agents[field][0]);
+      agents.copy(agents.evidence().size, agents[field][1]);
+    };
+  } else {
+    stage.name = "send";
+    stage.writes = stage.writes + state;
+    stage.run = [rule = rule, field = messages](const Agents& agents) {
+      rule->send(agents, agents[field]);
+    };
+  }
+  return stage;
+}
+
+Stages Pooling::absorbing(const std::optional<Anchor>& anchor) const {
+  const auto* of_means = dynamic_cast<const MeanRule*>(rule);
+  if (of_means && !rule->sequential) {
+    return {pool_means(*this, *of_means, anchor), adopt_means(*this, anchor.has_value())};
+  }
+  Stages stages{absorb(*this)};
+  if (anchor) stages.push_back(anchor_beliefs(state[0], *anchor));
+  return stages;
+}
+
+}  // namespace credence

@@ -1,0 +1,39 @@
+// The stages of a rule: agents send messages, absorb those that they hear, and are anchored.
+#pragma once
+
+#include <credence/rule.hpp>
+
+#include "model/stage.hpp"
+
+namespace credence {
+
+/// `social.anchor` ties an agent to its prior mean, as in Friedkin and Johnsen's model.
+struct Anchor {
+  /// Empty if nobody is anchored.
+  static std::optional<Anchor> read(Setup& setup);
+
+  /// Notes the prior means, at the start.
+  Stage dropping(Field belief) const;
+  void pull(const Agents& agents, double* means) const;
+
+  Parameter strength;
+  Field prior_means;
+};
+
+struct Pooling {
+  /// `state` is the belief, followed by the rule's own fields.
+  Pooling(Setup& setup, const Rule& rule, std::vector<Field> state);
+
+  Stage sending(Field evidence) const;
+  Stages absorbing(const std::optional<Anchor>& anchor) const;
+
+  const Rule* rule;
+  std::vector<Field> state;
+  Field messages;
+  /// Of a `MeanRule`, before the agents adopt them.
+  Field new_means;
+  /// Set it before `absorbing`, if a stage weighs the links.
+  std::optional<Weighing> weighing;
+};
+
+}  // namespace credence

@@ -1,0 +1,64 @@
+// The memory behind the tiles of a batch, as far as the model sees it. The engine fills it in.
+#pragma once
+
+#include <credence/agents.hpp>
+
+#include "random/blocks.hpp"
+
+namespace credence {
+
+class Storage {
+ public:
+  /// A column has a value for every cell of the batch, or else one tile's worth serves all tiles.
+  struct FieldPlace {
+    Columns columns;  // of the first arm
+    std::size_t columns_between_arms = 0;
+    bool spans_batch = false;
+    bool of_links = false;
+  };
+  struct ParameterPlace {
+    const double* values;
+    bool spans_batch;
+    bool uniform;  // every cell has the same value
+  };
+
+  static Storage& of(const Agents& agents) { return *agents.storage_; }
+  /// The cell of the tile's first agent.
+  static std::size_t first_of(const Agents& agents) { return agents.first_; }
+
+  const Family* family = nullptr;
+  Field belief;
+  std::uint32_t step = 0;
+  std::vector<FieldPlace> fields;
+  std::vector<ParameterPlace> parameters;
+  std::vector<Evidence> evidence;  // by arm, of the tile in hand
+  const std::uint32_t* numbers = nullptr;
+  const std::uint32_t* replicates = nullptr;  // the same in every tile
+  const std::uint8_t* groups = nullptr;       // null without exclusive groups
+  bool has_deaf = false;                      // some agent hears nobody
+  Columns free_scratch;
+
+  virtual void grow_scratch(std::size_t columns) = 0;
+  /// Where the links of a cell's slice start, in a column of all the batch's links.
+  virtual std::size_t first_link(std::size_t cell) const = 0;
+  virtual void evaluate(const Agents& agents, StartValue value, double* column) const = 0;
+  /// The observation's random block, which this many consecutive steps share.
+  virtual RandomWords shared_block(const Agents& agents, std::uint32_t steps) = 0;
+  virtual void fail(std::size_t cell, const std::string& problem) = 0;
+
+ protected:
+  ~Storage() = default;
+};
+
+/// Where the draws of a tile come from, for the samplers that work on vectors.
+inline DrawSites sites_of(const Agents& agents, const RandomKey& key) {
+  const Storage& storage = Storage::of(agents);
+  return {key, storage.replicates, storage.numbers + Storage::first_of(agents), storage.step,
+          agents.size()};
+}
+
+inline bool is_uniform(const Agents& agents, Parameter parameter) {
+  return Storage::of(agents).parameters[parameter.index].uniform;
+}
+
+}  // namespace credence

@@ -1,0 +1,58 @@
+// The truth of a replicate, which errors and verdicts are measured against.
+#pragma once
+
+#include <credence/family.hpp>
+#include <credence/world.hpp>
+
+namespace credence {
+
+class Truth {
+ public:
+  /// The columns of its field. Hypotheses go by the numbers of `Grid::convictions`.
+  enum Column : std::size_t {
+    value,         // in a bandit, of the best arm
+    best_arm,      // the first, if several tie
+    best_payoff,   // of any option, the known one included
+    nearest_low,   // the hypothesis of a grid that is nearest to `value`,
+    nearest_high,  // or the two if it lies midway
+    first_arm      // followed by the other arms
+  };
+
+  explicit Truth(Setup& setup);
+
+  /// What the columns hold if the arms, or the world's only quantity, have these values.
+  static std::vector<double> columns_for(const std::vector<double>& arms, double known,
+                                         const std::vector<double>& hypotheses);
+
+  Field field() const { return field_; }
+  /// At step 0.
+  double first_value() const { return first_value_; }
+
+  /// Calls `write(agents, column)` for as many arms as it takes to fill `out` with each agent's
+  /// value for the best arm.
+  template <class Write>
+  void about_best_arm(const Agents& agents, double* out, Write write) const {
+    const Columns truth = agents[field_];
+    write(agents.arm(0), out);
+    double* other = agents.scratch()[0];
+    for (std::size_t a = 1; a < truth.count - first_arm; ++a) {
+      const auto is_best = [best = truth[best_arm], arm = double(a)](std::size_t i) {
+        return best[i] == arm;
+      };
+      if (!vectorize_any(agents.size(), is_best)) continue;
+      write(agents.arm(a), other);
+      agents.each([=](std::size_t i) { out[i] = math::select(is_best(i), other[i], out[i]); });
+    }
+  }
+
+  void means(const Agents& agents, double* means) const {
+    about_best_arm(agents, means,
+                   [](const Agents& of_arm, double* out) { of_arm.family().means(of_arm, out); });
+  }
+
+ private:
+  Field field_;
+  double first_value_;
+};
+
+}  // namespace credence

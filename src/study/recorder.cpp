@@ -1,0 +1,48 @@
+#include "study/recorder.hpp"
+
+#include <fmt/format.h>
+
+namespace credence {
+
+Recorder::Recorder(const ResultPlan& plan, const std::vector<Replicate>& replicates,
+                   std::uint64_t first_record, Writer& writer, std::vector<std::string>& failures)
+    : is_sweep_(plan.conditions.size() > 1),
+      trajectories_(plan, replicates, first_record, writer),
+      failures_(failures) {
+  if (!replicates[0].shard->ranks().is_root()) return;
+  series_ = std::make_unique<SeriesRecorder>(plan, replicates, first_record, writer);
+}
+
+void Recorder::record(Batch& batch, std::span<const std::size_t> lanes) {
+  trajectories_.add_record(batch, lanes);
+  if (!series_) return;
+  for (const std::size_t lane : lanes) {
+    series_->update(batch.layout().replicate(lane).index, batch.census(), lane);
+  }
+  series_->add_record();
+}
+
+void Recorder::finish(Batch& batch, std::span<const std::size_t> lanes,
+                      std::span<const std::uint32_t> last_steps) {
+  trajectories_.finish(batch, lanes);
+  for (std::size_t k = 0; series_ && k < lanes.size(); ++k) {
+    series_->finish(batch.layout().replicate(lanes[k]).index, batch.census(), lanes[k],
+                    last_steps[k]);
+  }
+}
+
+void Recorder::fail(const Replicate& replicate, const Failure& failure) {
+  trajectories_.fail(replicate.index);
+  if (!series_) return;
+  series_->fail(replicate.index, failure.step);
+  failures_.push_back(
+      fmt::format("{} at step {} of replicate {}{}", failure.what, failure.step, replicate.number,
+                  is_sweep_ ? fmt::format(" in condition {}", replicate.condition) : ""));
+}
+
+void Recorder::flush() {
+  if (series_) series_->flush();
+  trajectories_.flush();
+}
+
+}  // namespace credence

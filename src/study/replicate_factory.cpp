@@ -1,0 +1,132 @@
+#include "study/replicate_factory.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "study/network_record.hpp"
+
+namespace credence {
+
+ReplicateFactory::ReplicateFactory(Study& study, std::function<void(const std::string&)> note)
+    : study_(study), note_(std::move(note)) {
+  bool splits = false;
+  for (std::size_t c = 0; c < study.plan().conditions.size(); ++c)
+    splits |= study.strategy(c).split;
+  if (splits) host_ = Host::of(study.ranks());
+}
+
+void ReplicateFactory::count_edges() {
+  const Ranks& ranks = study_.ranks();
+  const std::vector<ConditionPlan>& plans = study_.plan().conditions;
+  std::vector<std::size_t> firsts{0};
+  for (const ConditionPlan& plan : plans)
+    firsts.push_back(firsts.back() + stored_networks(plan, study_.design()));
+  std::vector<std::uint64_t> counts(firsts.back());
+  // Ranks take turns, except on a split network, where each counts a share of the agents.
+  const auto count = [&](bool split) {
+    for (std::size_t c = 0; c < plans.size(); ++c) {
+      for (std::size_t n = firsts[c]; n < firsts[c + 1] && study_.strategy(c).split == split; ++n) {
+        if (!split && int(n % ranks.size()) != ranks.rank()) continue;
+        counts[n] = count_share_of_edges(network(*condition(c), c, n - firsts[c]), study_.team(c));
+      }
+    }
+  };
+  ranks.agree([&] { count(false); });
+  count(true);
+  ranks.reduce(Ranks::Op::sum, std::span(counts));
+  for (std::size_t c = 0; c < plans.size(); ++c) {
+    study_.set_edges(c, std::span(counts).subspan(firsts[c], firsts[c + 1] - firsts[c]));
+  }
+}
+
+std::vector<Replicate> ReplicateFactory::make(std::span<const ReplicateRange> ranges) {
+  const bool is_mixed = ranges.front().condition != ranges.back().condition;
+  BatchResources resources{.conditions = ranges.size()};
+  std::vector<Replicate> replicates;
+  for (const auto& [index, numbers] : ranges) {
+    const std::shared_ptr<const Condition> own =
+        is_mixed ? study_.make_condition(index, resources) : condition(index);
+    const std::shared_ptr<const Model> model(own, &own->model);
+    for (std::uint32_t number = numbers.first; number < numbers.last; ++number) {
+      std::shared_ptr<const Shard> links = shard(*own, index, number);
+      Membership membership = model->groups.assign(links->network(), number, links->ranks());
+      replicates.push_back(
+          {index, number, model, std::move(links), std::move(membership), replicates.size()});
+    }
+  }
+  return replicates;
+}
+
+std::shared_ptr<const Condition> ReplicateFactory::condition(std::size_t index) {
+  if (condition_.value && condition_.key == index) return condition_.value;
+  BatchResources resources;
+  study_.team(index).agree([&] { condition_ = {index, study_.make_condition(index, resources)}; });
+  return condition_.value;
+}
+
+Network ReplicateFactory::network(const Condition& condition, std::size_t index,
+                                  std::uint32_t replicate) {
+  const NetworkSource& source = *condition.source;
+  const Strategy& strategy = study_.strategy(index);
+  const auto make = [&] {
+    if (strategy.in_parts)
+      return std::make_shared<const Network>(source.part(replicate, study_.ranks()));
+    std::shared_ptr<const Network> whole;
+    study_.team(index).agree(
+        [&] { whole = std::make_shared<const Network>(source.whole(replicate)); });
+    return whole;
+  };
+  if (replicate > 0 && source.redraws()) {
+    first_network_ = {};
+    return *make();
+  }
+  // The ranks of a split network must all miss the cache together.
+  const std::string key =
+      fmt::format("{} {} {}", strategy.split, strategy.in_parts, source.identity());
+  if (first_network_.key != key) {
+    first_network_ = {};
+    first_network_ = {key, make()};
+  }
+  return *first_network_.value;
+}
+
+std::shared_ptr<const Shard> ReplicateFactory::shard(const Condition& condition, std::size_t index,
+                                                     std::uint32_t replicate) {
+  const Strategy& strategy = study_.strategy(index);
+  const Model& model = condition.model;
+  // Rows in agent order for a sequential model; by degree wherever that evens out the loops.
+  const bool in_order = model.is_sequential(), needs_rows = model.has_link_fields();
+  const PartitionMethod method = in_order ? PartitionMethod::block : strategy.partition;
+  std::string key;
+  if (!condition.source->redraws()) {
+    key = {char(strategy.split), char(strategy.in_parts), char(in_order), char(needs_rows),
+           char(method)};
+    key += condition.source->identity();
+    if (key == shard_.key) return shard_.value;
+  }
+  shard_ = {};
+  const Network links = network(condition, index, replicate);
+  auto made =
+      std::make_shared<const Shard>(needs_rows ? links.with_rows() : links, method, !in_order,
+                                    study_.team(index), strategy.split ? host_ : nullptr);
+  if (!key.empty()) shard_ = {key, made};
+  if (strategy.split && note_) note_halo(model, *made);
+  return made;
+}
+
+// What a step costs in communication, which tells whether another partition would pay.
+void ReplicateFactory::note_halo(const Model& model, const Shard& shard) {
+  const Ranks& ranks = study_.ranks();
+  const auto note = std::exchange(note_, nullptr);
+  const std::uint64_t bytes =
+      sizeof(double) * model.columns_of(model.registry[model.pooling->messages]);
+  const std::uint64_t values = ranks.sum(shard.halo().values()),
+                      messages = ranks.sum(shard.halo().messages());
+  if (bytes == 0 || !ranks.is_root()) return;
+  if (!shard.has_halo())
+    return note("the network is split, and the ranks share its messages in memory");
+  note(fmt::format("the network is split; a step sends {} in {}",
+                   format_bytes(double(bytes * values)), counted(messages, "message")));
+}
+
+}  // namespace credence

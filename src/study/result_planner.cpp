@@ -1,0 +1,100 @@
+#include "study/result_planner.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/text.hpp"
+#include "engine/census.hpp"
+#include "study/summary.hpp"
+
+namespace credence {
+namespace {
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+template <class Item>
+void add_once(std::vector<Item>& items, Item item) {
+  if (std::ranges::count(items, item.name, &Item::name) == 0) items.push_back(std::move(item));
+}
+
+}  // namespace
+
+std::size_t stored_networks(const ConditionPlan& plan, const Design& design) {
+  if (!design.edges || plan.complete) return 0;
+  return std::min(design.trajectories, plan.redraws ? UINT64_MAX : 1);
+}
+
+const ConditionPlan& ResultPlanner::add(const Condition& condition, Settings& settings) {
+  const Model& model = condition.model;
+  ConditionPlan& plan = plan_.conditions.emplace_back(condition.plan(settings));
+  if (const std::size_t stored = stored_networks(plan, condition.design); stored > 0) {
+    const double edges = condition.source->arcs() / (plan.directed ? 1 : 2) * double(stored);
+    plan.edge_starts = {0, std::uint64_t(std::min(edges, 0x1p63))};
+  }
+  for (const auto& [name, meaning, is_series] : figures_of(model)) {
+    add_once(plan_.figures, FigurePlan{name, meaning, is_series});
+  }
+  for (const std::string& name : plan.views) add_once(plan_.groups, GroupPlan{name, true});
+  for (const std::string& name : plan.groups) {
+    add_once(plan_.groups, GroupPlan{name, false});
+    std::ranges::find(plan_.groups, name, &GroupPlan::name)->is_view = false;
+  }
+  for (const Variable& variable : model.registry.variables) add_once(recordable_, variable.name);
+  for (const Measure& measure : model.registry.measures) {
+    if (measure.is_series) add_once(measures_, measure.name);
+  }
+  add_facts(model);
+  return plan;
+}
+
+void ResultPlanner::add_facts(const Model& model) {
+  next_fact_ = 0;
+  const auto add = [&]<class T>(const char* name, const char* meaning, T value) {
+    if (next_fact_ == plan_.facts.size())
+      plan_.facts.push_back({meaning, {name, false, std::vector<T>()}});
+    std::get<std::vector<T>>(plan_.facts[next_fact_++].column.values).push_back(std::move(value));
+  };
+  const Judge& judge = *model.judge;
+  add("truth", "true bias, rate or mean", model.truth->first_value());
+  add("judged_by", "what makes an agent right", judge.name());
+  add("criterion", "the criterion of the verdicts, in words", judge.criterion());
+  add("verdicts", "the verdicts that can be given",
+      fmt::to_string(fmt::join(judge.verdicts(), " ")));
+  add("stop", "whether replicates can end before the last step", model.stop->is_tested());
+  add("stop_at", "what ends a replicate", model.stop->name());
+  add("ends_unevenly", "whether replicates end at different stages of learning",
+      model.stop->ends_unevenly());
+}
+
+void ResultPlanner::check_variables(const RunFile& file, const Design& design) const {
+  for (const std::string& name : design.variables) {
+    if (std::ranges::count(recordable_, name, lower) > 0) continue;
+    const std::string close = nearest(name, recordable_);
+    file.settings(0)
+        .get("output.variables")
+        .fail(
+            fmt::format("lists \"{}\", which these worlds and beliefs do not have; there are {}{}",
+                        name, fmt::join(recordable_, ", "),
+                        close.empty() ? "" : fmt::format("; did you mean \"{}\"?", close)));
+  }
+}
+
+ResultPlan ResultPlanner::finish(const RunFile& file, const Design& design) && {
+  check_variables(file, design);
+  plan_.replicates = design.replicates;
+  plan_.trajectories = design.trajectories;
+  plan_.schedule = design.schedule;
+  plan_.metrics = design.metrics;
+  plan_.columns = file.columns();
+  if (!measures_.empty())
+    plan_.attributes = {{"measures", fmt::to_string(fmt::join(measures_, "\n"))}};
+  for (const auto& axis : file.axes()) {
+    if (!plan_.is_taken(axis->name()) && !is_summary_column(axis->name())) continue;
+    axis->label(0).fail("is on an axis whose name the result needs for itself; rename the axis");
+  }
+  return std::move(plan_);
+}
+
+}  // namespace credence

@@ -1,0 +1,135 @@
+#include "study/saved_state.hpp"
+
+namespace credence {
+namespace {
+
+std::uint64_t all_arcs(const Shard& shard) {
+  const Network& network = shard.network();
+  return network.is_whole() ? network.arcs() : shard.ranks().sum(network.arcs());
+}
+
+/// Moves a column of links between the ranks' rows and their shares of the agents.
+class LinkCollector {
+ public:
+  explicit LinkCollector(const Shard& shard) {
+    const Network& network = shard.network();
+    const Ranks& ranks = shard.ranks();
+    const Block share = Block::share(network.agents(), ranks);
+    std::vector<double> starts;  // of each row's links, among the rank's
+    std::uint64_t next = 0;
+    for (const Agent agent : shard.agents()) {
+      starts.push_back(double(std::exchange(next, next + network.degree(agent) + 1)));
+    }
+    rows_size_ = next;
+    starts = shard.collector(share).collect(starts);
+    std::vector<std::vector<std::uint32_t>> links(ranks.size()), places(ranks.size());
+    std::uint32_t place = 0;
+    for (Agent agent = share.first; agent < share.last; ++agent) {
+      const int owner = shard.owner(agent);
+      for (std::uint32_t k = 0; k <= network.degree(agent); ++k) {
+        links[owner].push_back(std::uint32_t(starts[agent - share.first]) + k);
+        places[owner].push_back(place++);
+      }
+    }
+    ByRank<std::uint32_t> wanted;
+    for (int owner = 0; owner < ranks.size(); ++owner) {
+      wanted.values.insert(wanted.values.end(), links[owner].begin(), links[owner].end());
+      wanted.counts.push_back(links[owner].size());
+      collector_.places.insert(collector_.places.end(), places[owner].begin(), places[owner].end());
+    }
+    collector_.route = Route(ranks, wanted, std::identity());
+    const std::uint64_t first = ranks.sum_below(place);
+    share_ = {first, first + place};
+  }
+
+  const Shard::Collector& collector() const { return collector_; }
+  Block share() const { return share_; }
+  std::size_t rows_size() const { return rows_size_; }
+
+ private:
+  Shard::Collector collector_;
+  Block share_;
+  std::size_t rows_size_;
+};
+
+/// This rank's part in moving one column of a replicate's state.
+struct Part {
+  Field field;
+  std::size_t column;
+  const Shard::Collector* collector;  // null for a field of the replicate, which every rank has
+  Block in_file;
+  std::size_t rows_size;  // the values that the batch has of it here
+};
+
+template <class Visit>
+void for_each_part(Batch& batch, std::size_t lane, std::uint64_t offset, Visit visit) {
+  const Model& model = batch.layout().model();
+  const Shard& shard = *batch.layout().replicate(lane).shard;
+  const Agent agents = shard.network().agents();
+  const Block share = Block::share(agents, shard.ranks());
+  const Shard::Collector of_agents = shard.collector(share);
+  std::unique_ptr<LinkCollector> of_links;
+  for (const Field field : model.registry.saved_fields()) {
+    const FieldSpec& spec = model.registry[field];
+    Part part{field, 0, nullptr, {0, 1}, 1};
+    std::uint64_t length = 1;
+    if (spec.scope == Scope::agent) {
+      part = {field, 0, &of_agents, share, shard.agents().size()};
+      length = agents;
+    } else if (spec.scope == Scope::link) {
+      if (!of_links) of_links = std::make_unique<LinkCollector>(shard);
+      part = {field, 0, &of_links->collector(), of_links->share(), of_links->rows_size()};
+      length = agents + all_arcs(shard);
+    }
+    for (const Block own = part.in_file; part.column < model.columns_of(spec); ++part.column) {
+      part.in_file = {offset + own.first, offset + own.last};
+      visit(part);
+      offset += length;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Suspended> list_suspended(const Batch& batch) {
+  std::vector<Suspended> suspended;
+  for (const Replicate& one : batch.layout().replicates()) {
+    const double size =
+        one.model->saved_values(one.shard->network().agents(), double(all_arcs(*one.shard)));
+    suspended.push_back({one.condition, one.number, batch.step(), 0, std::uint64_t(size)});
+  }
+  return suspended;
+}
+
+void write_state(Batch& batch, std::span<const Suspended> places, Writer& checkpoint) {
+  std::vector<double> values;
+  for (std::size_t lane = 0; lane < places.size(); ++lane) {
+    for_each_part(batch, lane, places[lane].offset, [&](const Part& part) {
+      values.clear();
+      batch.state().read(part.field, part.column, lane, values);
+      if (part.collector) {
+        write_state_values(checkpoint, part.in_file.first, part.collector->collect(values));
+      } else if (batch.layout().ranks().is_root()) {
+        write_state_values(checkpoint, part.in_file.first, values);
+      }
+    });
+  }
+}
+
+void read_state(Batch& batch, std::span<const Suspended> places,
+                const std::filesystem::path& checkpoint) {
+  const Ranks& team = batch.layout().ranks();
+  std::unique_ptr<h5::File> file;
+  team.agree([&] { file = std::make_unique<h5::File>(h5::File::read(checkpoint)); });
+  std::vector<double> stored, by_row;
+  for (std::size_t lane = 0; lane < places.size(); ++lane) {
+    for_each_part(batch, lane, places[lane].offset, [&](const Part& part) {
+      team.agree([&] { stored = read_state_values(*file, part.in_file); });
+      by_row.resize(part.rows_size);
+      if (part.collector) part.collector->hand_back(stored, by_row);
+      batch.state().write(part.field, part.column, lane, part.collector ? by_row : stored);
+    });
+  }
+}
+
+}  // namespace credence

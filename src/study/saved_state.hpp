@@ -1,0 +1,19 @@
+// A batch's saved fields in a checkpoint.
+//
+// A replicate's state is the columns of those fields end to end, each in agent order, so that any
+// number of ranks can take it up. A column of links has each agent's links in the order of sources.
+#pragma once
+
+#include "engine/batch.hpp"
+#include "store/checkpoint.hpp"
+
+namespace credence {
+
+/// Collective over the batch's team, like the rest. Its replicates, without their offsets.
+std::vector<Suspended> list_suspended(const Batch& batch);
+/// `places` has the offsets, lane by lane.
+void write_state(Batch& batch, std::span<const Suspended> places, Writer& checkpoint);
+void read_state(Batch& batch, std::span<const Suspended> places,
+                const std::filesystem::path& checkpoint);
+
+}  // namespace credence
