@@ -114,3 +114,10 @@ def test_a_swept_value_without_use_is_refused(program):
     assert 'network.degree is not used by anything where case = "b"' in program.refuses(
         SMALL + entries
     )
+
+
+def test_a_design_may_allow_values_without_use(program):
+    settings = DESIGN.replace(" }", ", allow_unused = true }")
+    path = run(program, "network.kind,network.degree\nring,2\nstar,4\n", settings=settings)
+    assert np.array_equal(datasets(path)["network.degree"], [2, np.nan], equal_nan=True)
+    assert_same_results(path, program.run(attribute(path, "settings")))

@@ -20,6 +20,8 @@ class Axis {
   virtual std::vector<Setting> keys() const = 0;
   /// What names the file that holds the points; null if the run file holds them.
   virtual const Setting* file() const { return nullptr; }
+  /// Whether a point may have a value that none of its conditions uses.
+  virtual bool allows_unused() const { return false; }
   /// The axis as a value of [sweep].
   virtual std::string toml() const = 0;
 

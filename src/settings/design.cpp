@@ -46,7 +46,8 @@ void spread_origin(Setting& setting) {
 class DesignAxis final : public Axis {
  public:
   explicit DesignAxis(const Setting& design) : Axis(design.name), file_(design.at("file")) {
-    design.allow_only({"file", "ignore"});
+    design.allow_only({"file", "ignore", "allow_unused"});
+    if (const Setting* allowed = design.find("allow_unused")) allows_unused_ = allowed->flag();
     const Table table = read_table(file_.file(), {"label"});
     path_ = table.file;
     if (table.rows.empty())
@@ -95,11 +96,15 @@ class DesignAxis final : public Axis {
 
   const Setting* file() const override { return &file_; }
 
+  bool allows_unused() const override { return allows_unused_; }
+
   std::string toml() const override {
-    if (ignored_.empty()) return fmt::format("{{ file = {} }}", file_.toml());
+    std::string fields = "file = " + file_.toml();
     std::vector<std::string> quoted(ignored_.size());
     std::ranges::transform(ignored_, quoted.begin(), toml_string);
-    return fmt::format("{{ file = {}, ignore = [{}] }}", file_.toml(), fmt::join(quoted, ", "));
+    if (!quoted.empty()) fields += fmt::format(", ignore = [{}]", fmt::join(quoted, ", "));
+    if (allows_unused_) fields += ", allow_unused = true";
+    return "{ " + fields + " }";
   }
 
   void drop(const std::string& key) override {
@@ -161,6 +166,7 @@ class DesignAxis final : public Axis {
 
   Setting file_;
   std::string path_;
+  bool allows_unused_ = false;
   std::vector<std::string> ignored_;  // headings
   std::vector<std::uint64_t> lines_;  // by row
   std::vector<std::string> labels_;   // by row, if the table has them

@@ -210,13 +210,15 @@ void RunFile::check(const Reader& read, const Reader& probe, const Note& note,
   for (const Usage::SweptKey& swept : usage_.swept()) {
     if (!usage_.is_used(swept.holder) || !swept.key.starts_with(prefix)) continue;
     Axis& axis = *axes_[swept.axis];
+    if (axis.allows_unused()) continue;
     const auto unused = unused_values(swept);
     for (const auto& [point, setting] : unused) {
       const std::size_t at = point;
       if (!was_used(setting, [&](const Usage& usage) { return usage.is_used_at(at, swept.key); })) {
-        setting.fail(fmt::format("is not used by anything where {} = {}; {}", axis.name(),
-                                 axis.label(point).toml(),
-                                 axis.file() ? "leave that cell empty" : "remove it there"));
+        setting.fail(fmt::format(
+            "is not used by anything where {} = {}; {}", axis.name(), axis.label(point).toml(),
+            axis.file() ? "leave such cells empty, or set allow_unused = true beside file"
+                        : "remove it there"));
       }
       axis.drop_at(point, swept.key);
     }
