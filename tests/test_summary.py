@@ -68,7 +68,10 @@ def test_a_step_limit_that_bites_gives_no_time(program):
     path = program.run(MISTRUST | {"steps": 8})
     row = program.json("summary", path)[0]
     assert row["correct"] > 0 and row["undecided"] > 0.01 and row["steps_to_correct"] is None
-    assert "2 conditions in which over 1% reached the step limit: raise steps" in program("summary", path).stdout
+    assert (
+        "2 conditions in which over 1% reached the step limit: raise steps"
+        in program("summary", path).stdout
+    )
     assert "raise steps" in program("summary", path, "--csv").stderr
 
 

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from .designs import with_design_files
 from .errors import CredenceError, InputError, JobError
 from .hdf5 import FilePath
 from .inference import Inference
@@ -138,7 +139,7 @@ def _execute(
             return path, follow([*arguments, os.fspath(settings)], launcher, quiet=quiet)
         # The program looks for a run file's inputs beside it, so it goes in the working directory.
         with tempfile.NamedTemporaryFile(dir=".", prefix=".credence-", suffix=".toml") as file:
-            file.write(to_toml(inputs.replace(settings)).encode())
+            file.write(to_toml(inputs.replace(with_design_files(settings, inputs))).encode())
             file.flush()
             return path, follow([*arguments, Path(file.name).name], launcher, quiet=quiet)
     except CredenceError as error:
@@ -157,6 +158,11 @@ def _in_pythons_words(message: str) -> str:
 def _default_output(settings: Settings) -> Path:
     if not isinstance(settings, Mapping):
         return Path(Path(settings).stem + ".h5")
+    return temporary_output("result.h5")
+
+
+def temporary_output(name: str) -> Path:
+    """A path that lasts until Python exits."""
     folder = tempfile.mkdtemp(prefix="credence-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder, "result.h5")
+    return Path(folder, name)

@@ -22,7 +22,11 @@ from .sweep import Sweep
 FilePath = str | os.PathLike[str]
 FORMAT_VERSION = 2
 NETCDF_ATTRIBUTES = {"CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST", "dtype", "coordinates"}
-OPENERS = {"credence": "credence.open", "credence-inference": "credence.open_inference"}
+OPENERS = {
+    "credence": "credence.open",
+    "credence-inference": "credence.open_inference",
+    "credence-fit": "credence.open_fit",
+}
 
 
 def attributes(item: h5py.HLObject) -> dict[str, Any]:

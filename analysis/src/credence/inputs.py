@@ -74,8 +74,11 @@ class Inputs:
             text, kind = _csv(value), "csv"
         else:
             text, kind = _graph_text(value) if is_graph(value) else _matrix_text(value), "graphml"
+        return self.save_text(table, text, kind)
+
+    def save_text(self, stem: str, text: str, kind: str) -> str:
         content = text.encode()
-        path = self.folder / f"{table}-{hashlib.sha256(content).hexdigest()[:12]}.{kind}"
+        path = self.folder / f"{stem}-{hashlib.sha256(content).hexdigest()[:12]}.{kind}"
         if not path.exists() or path.read_bytes() != content:
             if not self.folder.parent.is_dir():
                 raise InputError(f"there is no folder {self.folder.parent} for the output")

@@ -43,11 +43,8 @@ class Result(File):
         if Path(f"{self.path}.partial").exists():
             message = f"{path} is the older result; the run that is to replace it is unfinished"
             warnings.warn(message, stacklevel=3)
-        axes = self._lines("axes")
-        self.sweep = Sweep(self.settings, {axis: read(self.root[axis]) for axis in axes})
-        if columns := self._lines("columns"):  # the axes, and the keys that their tables set
-            values = {name: read(self.root[name]) for name in columns}
-            self.sweep.table = pd.DataFrame(values, self.sweep.table.index)
+        columns = self._lines("columns") or self._lines("axes")  # format 1 has only the axes
+        self.sweep = Sweep(self.settings, {name: read(self.root[name]) for name in columns})
         #: The series and outcomes, with the sweep's axes, `replicate` and `step` as dimensions.
         self.data = self._dataset("/", self.sweep)
         self.replicates, self.steps = self.data.sizes["replicate"], int(self.data.step[-1])

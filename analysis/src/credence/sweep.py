@@ -1,6 +1,7 @@
 """The conditions of a study, and how a caller picks among them."""
 
 import math
+import tomllib
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from .errors import InputError
 from .settings import dotted
 
-#: A condition's number, values of some axes (one or a list for each), or None for all conditions.
+#: A condition's number, values of some axes or keys (one or a list for each), or None for all.
 Where = int | Mapping[str, Any] | None
 
 
@@ -21,19 +22,36 @@ class Sweep:
     """All combinations of the axes' values, the first axis varying slowest."""
 
     def __init__(self, settings: Mapping[str, Any], columns: Mapping[str, NDArray[Any]]) -> None:
-        self._points = {name: settings["sweep"][name] for name in columns}
+        """`columns` has each axis, followed by the keys that its rows or labelled entries set."""
+        axes = settings.get("sweep", {})
         self._shared = dotted({key: value for key, value in settings.items() if key != "sweep"})
-        self.shape = tuple(map(len, self._points.values()))
+        #: The values of the axes and of their keys, by condition.
+        self.table = pd.DataFrame(columns, None if columns else [0]).rename_axis("condition")
+        #: The axes that are tables.
+        self.designs = [name for name, points in axes.items() if isinstance(points, Mapping)]
+        self._points = {name: points for name, points in axes.items() if name not in self.designs}
+        #: The axis of each key that is not one itself.
+        self.keys = _axes_of_keys(list(columns), axes)
+        self.shape = tuple(
+            self.table[name].nunique() if name in self.designs else len(points)
+            for name, points in axes.items()
+        )
         self.numbers = np.arange(math.prod(self.shape)).reshape(self.shape)
-        self.table = pd.DataFrame(columns, pd.RangeIndex(self.numbers.size, name="condition"))
         self.axes = {
-            name: np.moveaxis(column.reshape(self.shape), a, -1).flat[: self.shape[a]]
-            for a, (name, column) in enumerate(columns.items())
+            name: np.moveaxis(columns[name].reshape(self.shape), a, -1).flat[: self.shape[a]]
+            for a, name in enumerate(axes)
         }
 
     def coordinates(self) -> dict[str, xr.Variable]:
         axes = {name: xr.Variable(name, values) for name, values in self.axes.items()}
-        return axes | {"condition": xr.Variable(list(axes), self.numbers)}
+        keys = {key: self._coordinate(key) for key in self.keys}
+        return axes | keys | {"condition": xr.Variable(list(axes), self.numbers)}
+
+    def _coordinate(self, key: str) -> xr.Variable:
+        """Along its axis alone, unless other axes change its default or leave it unused."""
+        whole = xr.Variable(list(self.axes), self.table[key].to_numpy().reshape(self.shape))
+        along = whole.isel({axis: 0 for axis in self.axes if axis != self.keys[key]})
+        return along if xr.DataArray(along).broadcast_equals(xr.DataArray(whole)) else whole
 
     def values(self, axis: str) -> NDArray[Any]:
         if axis not in self.axes:
@@ -51,9 +69,22 @@ class Sweep:
                 raise InputError(f"where is {where!r}; give a dict or a number from 0 to {last}")
             return np.full([1] * len(self.shape), where)
         chosen = self.numbers
-        for axis, wanted in (where or {}).items():
+        wishes = dict(where or {})
+        of_keys = {key: wishes.pop(key) for key in self.keys if key in wishes}
+        for axis, wanted in wishes.items():
             chosen = chosen.take(self.places(axis, wanted), list(self.axes).index(axis))
+        for key, wanted in of_keys.items():
+            chosen = self._narrowed(chosen, key, wanted)
         return chosen
+
+    def _narrowed(self, chosen: NDArray[Any], key: str, wanted: Any) -> NDArray[Any]:
+        """Those at the points of an axis where one of its keys has a wanted value."""
+        matches = self.table[key].isin(np.ravel(np.asarray(wanted, object))).to_numpy()[chosen]
+        if not matches.any():
+            raise InputError(f"none of these conditions has {key} = {wanted!r}")
+        axis = list(self.axes).index(self.keys[key])
+        others = tuple(other for other in range(chosen.ndim) if other != axis)
+        return chosen.compress(matches.any(axis=others), axis)
 
     def one(self, where: Where) -> int:
         chosen = self.select(where)
@@ -80,7 +111,7 @@ class Sweep:
         if isinstance(wanted, range | tuple):
             wanted = list(wanted)
         # A list or a table is stored as its TOML text, and can be asked for either way.
-        for spellings in (labels, self._points[axis]):
+        for spellings in (labels, self._points.get(axis, [])):
             if wanted in spellings:
                 return [spellings.index(wanted)]
         if isinstance(wanted, list) and wanted:
@@ -92,15 +123,42 @@ class Sweep:
         """The shared settings, with this condition's own laid over them, by dotted key."""
         settings = dict(self._shared)
         places = np.unravel_index(condition, self.shape) if self.shape else ()
-        for (axis, points), place in zip(self._points.items(), places, strict=True):
-            settings |= _settings_of(axis, points[place])
+        for axis, place in zip(self.axes, places, strict=True):
+            if axis in self._points:
+                settings |= _settings_of(axis, self._points[axis][place])
+        for key in self.design_keys():
+            value = self.table[key].iloc[[condition]].item()
+            if not (pd.isna(value) or value == ""):
+                settings |= dotted({key: _parsed(value)})
         return settings
+
+    def design_keys(self) -> list[str]:
+        return [key for key, axis in self.keys.items() if axis in self.designs]
 
     def shared_settings(self) -> dict[str, Any]:
         """Those that no axis touches, by dotted key."""
-        points = ((axis, point) for axis in self.axes for point in self._points[axis])
+        points = ((axis, point) for axis, points in self._points.items() for point in points)
         swept = {key for axis, point in points for key in _settings_of(axis, point)}
+        swept.update(self.design_keys())
         return {key: value for key, value in self._shared.items() if key not in swept}
+
+
+def _axes_of_keys(columns: list[str], axes: Mapping[str, Any]) -> dict[str, str]:
+    found, axis = {}, ""
+    for name in columns:
+        if name in axes:
+            axis = name
+        else:
+            found[name] = axis
+    return found
+
+
+def _parsed(value: Any) -> Any:
+    """A column of mixed values, lists or tables holds their TOML, and words without quotes."""
+    try:
+        return tomllib.loads(f"value = {value}")["value"] if isinstance(value, str) else value
+    except tomllib.TOMLDecodeError:
+        return value
 
 
 def _settings_of(axis: str, point: Any) -> dict[str, Any]:

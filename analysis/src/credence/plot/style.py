@@ -206,7 +206,7 @@ def log_scale(ax: Axes, axis: Axis) -> None:
     (ax.set_xscale if axis is ax.xaxis else ax.set_yscale)("log")
     low, high = axis.get_view_interval()
     axis.set_major_locator(
-        LogLocator(subs=(1, 2, 5) if high < (300 if axis is ax.yaxis else 40) * low else (1,))
+        LogLocator(subs=(1, 2, 5) if high < (300 if axis is ax.yaxis else 100) * low else (1,))
     )
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())

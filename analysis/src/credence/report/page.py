@@ -74,6 +74,9 @@ def _settings(file: File) -> str:
         "columns",
         "notes",
         "measures",
+        "keys",
+        "plausible",
+        "unidentified",
         "format",
         "format_version",
     )

@@ -16,6 +16,7 @@ from ..result import Result
 from ..sweep import Sweep
 from ..trajectory import Trajectory
 from . import tables
+from .designs import against_keys, has_large_design
 from .findings import finding, leading_quantities, telling_quantities
 from .page import counted, figure, grid, page, paragraph, subheading
 
@@ -57,6 +58,7 @@ def study_page(result: Result) -> str:
         {
             "Failed replicates": _failures(result),
             "Outcomes": _answer(result) if sweep.numbers.size > 1 else "",
+            "Against each key": against_keys(result, telling_quantities(result)[:2]),
             "Summary": tables.explanation(result)
             + tables.summary_table(result)
             + tables.criteria(result)
@@ -138,6 +140,8 @@ def _pools_once(result: Result, axis: str) -> bool:
 
 
 def _against(result: Result, quantity: str, axes: list[str], group: str | None = None) -> str:
+    if has_large_design(result.sweep):  # whose rows are shown against their keys
+        return ""
     held, title = _held(result.sweep, *axes), TITLES.get(quantity, f"Final {quantity}")
     if len(axes) == 2 and len(result.sweep.axes[axes[1]]) > 6:
         given = (result, *axes, quantity, held)
