@@ -120,13 +120,15 @@ void ReplicateFactory::note_halo(const Model& model, const Shard& shard) {
   const auto note = std::exchange(note_, nullptr);
   const std::uint64_t bytes =
       sizeof(double) * model.columns_of(model.registry[model.pooling->messages]);
-  const std::uint64_t values = ranks.sum(shard.halo().values()),
-                      messages = ranks.sum(shard.halo().messages());
-  if (bytes == 0 || !ranks.is_root()) return;
-  if (!shard.has_halo())
-    return note("the network is split, and the ranks share its messages in memory");
-  note(fmt::format("the network is split; a step sends {} in {}",
-                   format_bytes(double(bytes * values)), counted(messages, "message")));
+  if (bytes == 0) return;
+  std::string text = "the network is split, and the ranks share its messages in memory";
+  if (shard.has_halo()) {
+    const std::uint64_t values = ranks.sum(shard.halo().values());
+    const std::uint64_t messages = ranks.sum(shard.halo().messages());
+    text = fmt::format("the network is split; a step sends {} in {}",
+                       format_bytes(double(bytes * values)), counted(messages, "message"));
+  }
+  if (ranks.is_root()) note(text);
 }
 
 }  // namespace credence
