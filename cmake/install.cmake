@@ -15,7 +15,8 @@ install(DIRECTORY docs/ TYPE DOC PATTERN build EXCLUDE PATTERN "*.h5*" EXCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/credence)
-write_basic_package_version_file(credenceConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A program that asks for 0.1 builds with any later 0.x.
+write_basic_package_version_file(credenceConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT credenceTargets NAMESPACE credence:: DESTINATION ${config_folder})
 install(FILES cmake/credenceConfig.cmake cmake/mpi_last.cmake
   ${PROJECT_BINARY_DIR}/credenceConfigVersion.cmake

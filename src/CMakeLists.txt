@@ -28,6 +28,7 @@ target_include_directories(credence_internals SYSTEM INTERFACE
 # The kernels keep vectors in structs and arrays, which needs a size that the compiler knows. So
 # Arm uses NEON, and none of Highway's scalable targets.
 target_compile_definitions(credence_internals INTERFACE CREDENCE_VERSION="${PROJECT_VERSION}"
+  CREDENCE_MPIEXEC="${MPIEXEC_EXECUTABLE}"
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 target_link_libraries(credence_internals INTERFACE
   ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${METIS_LIBRARY} ${UTF8PROC_LIBRARY} Boost::headers ZLIB::ZLIB

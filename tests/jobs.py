@@ -73,6 +73,11 @@ def descendants(pid):
     return children + [further for child in children for further in descendants(child)]
 
 
+def ranks_of(pid):
+    """The processes of a job, without its launcher and the proxies of that."""
+    return [process for process in descendants(pid) if not descendants(process)]
+
+
 def holds_anything(pid):
     """Whether some thread of a process has yet to let go of its files and locks."""
     with contextlib.suppress(OSError):

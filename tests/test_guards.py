@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import sys
 
 import h5py
 import pytest
+from conftest import ROOT, Program
 from jobs import ENDLESS, OUT, QUICK, interrupt, the_error, work_files
 from results import assert_same_results
 
@@ -183,3 +185,13 @@ def test_dots_in_texts_comments_and_lists_are_no_parts_of_a_key(program):
     text = program.write(QUICK).read_text() + f"# it's {dots}\nsweep.x = [{', '.join(entries)}]\n"
     text += f"sweep.belief.alpha = {[n + 0.5 for n in range(40)]}"
     assert "200 conditions" in program("run", program.write(text), "--dry-run").stdout
+
+
+def test_a_report_never_replaces_its_result(program):
+    result = program.run(QUICK)
+    (program.folder / "page.html").symlink_to(result)
+    package = Program(program.folder, sys.executable)
+    env = {"PYTHONPATH": str(ROOT / "analysis" / "src"), "CREDENCE": str(program.binary)}
+    done = package("-m", "credence", "report", result, "-o", "page.html", status=2, env=env)
+    assert "would replace" in done.stderr
+    assert "replicates" in package("-m", "credence", "summary", result, env=env).stdout

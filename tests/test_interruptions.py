@@ -29,11 +29,11 @@ from jobs import (
     RESUMABLE,
     RUN,
     Job,
-    descendants,
     injecting,
     interrupt,
     kill,
     needs_strace,
+    ranks_of,
     script,
     the_error,
     work_files,
@@ -42,6 +42,7 @@ from jobs import (
 from results import assert_same_results
 
 KILLS = int(os.environ.get("CREDENCE_KILLS", 16))
+KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL, signal.SIGKILL)  # alone, in Open MPI, in MPICH
 STUDIES = {
     "large": COIN
     | {
@@ -120,10 +121,10 @@ def kill_once(program, draw, ranks):
             if moment == "checkpoint":
                 job.await_file(".checkpoint.*.new")
             time.sleep(pause * (0.001 if moment == "checkpoint" else 0.02))
-            job.kill() if victim == "job" else kill(descendants(job.process.pid)[choice:][:1])
+            job.kill() if victim == "job" else kill(ranks_of(job.process.pid)[choice:][:1])
         stderr = job.process.communicate(timeout=120)[1]
     assert "credence: error" not in stderr
-    assert job.process.returncode in (0, -signal.SIGKILL, 128 + signal.SIGKILL), stderr
+    assert job.process.returncode in (0, *KILLED), stderr
     return (moment, victim) if job.process.returncode else None
 
 
@@ -186,7 +187,7 @@ def test_a_signal_to_one_rank_stops_them_all(program):
     program.write(ENDLESS)
     with Job(program, ranks=3) as job:
         job.await_file(".checkpoint")
-        os.kill(descendants(job.process.pid)[-1], signal.SIGTERM)
+        os.kill(ranks_of(job.process.pid)[-1], signal.SIGTERM)
         job.end(RESUMABLE)
     assert steps_saved(program) > 0
 
@@ -282,12 +283,14 @@ def hosts(program):
             program.folder / "login",
             f'shift; exec ip netns exec {names[1]} unshare --uts sh -c "hostname second; $*"',
         )
-        yield (
-            names[1],
-            f"ip netns exec {names[0]} mpirun --host {addresses[0]}:1,{addresses[1]}:2 -n 3 "
+        options = (
             f"--mca plm_rsh_agent {login} --mca btl self,vader,tcp --mca btl_tcp_if_include cable "
-            "--mca oob_tcp_if_include cable --mca rtc ^hwloc --bind-to none".split(),
+            "--mca oob_tcp_if_include cable --mca rtc ^hwloc --bind-to none"
         )
+        if b"HYDRA" in subprocess.check_output(["mpirun", "--version"]):  # of MPICH
+            options = f"-launcher rsh -launcher-exec {login} -iface cable -genv UCX_TLS self,tcp"
+        slots = f"{addresses[0]}:1,{addresses[1]}:2"
+        yield names[1], f"ip netns exec {names[0]} mpirun -host {slots} -n 3 {options}".split()
 
 
 @pytest.mark.parametrize("name", ["large", "stop"])

@@ -12,6 +12,12 @@
 
 namespace credence {
 
+struct RunArguments {
+  RunOptions options;
+  bool quiet = false;
+  std::uint32_t ranks = 0;  // if --ranks is given
+};
+
 struct SummaryArguments {
   std::filesystem::path result;
   bool json = false;
@@ -40,7 +46,7 @@ struct InferArguments {
 };
 
 /// Collective. Returns the exit status.
-int run_command(const RunOptions& options, bool quiet);
+int run_command(const RunArguments& arguments);
 /// From now on SIGUSR1, SIGTERM and SIGINT make `run_command` write a checkpoint and return.
 void catch_stop_signals();
 

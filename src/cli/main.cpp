@@ -7,9 +7,12 @@
 #include <charconv>
 #include <credence/errors.hpp>
 #include <credence/main.hpp>
+#include <credence/settings.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/progress.hpp"
 #include "core/instruction_set.hpp"
+#include "parallel/launch.hpp"
 #include "parallel/session.hpp"
 
 namespace credence {
@@ -24,7 +27,7 @@ void add_set(CLI::App& command, std::vector<std::string>& assignments) {
 constexpr auto examples = R"(
 Examples:
   credence run study.toml
-  mpirun -n 8 credence run study.toml --set network.agents=1e6 -o large.h5
+  credence run study.toml --ranks 8 --set network.agents=1e6 -o large.h5
   mpirun -n 64 credence run study.toml --resume --time-limit 55m
   credence summary study.h5 --csv
   credence network karate.gml --json
@@ -52,13 +55,12 @@ void add_duration(CLI::App& command, const std::string& flag, double& seconds,
 
 // In decimal: the parser's own reading would take 010 for 8.
 void add_count(CLI::App& command, const std::string& flag, std::uint32_t& count,
-               const std::string& help) {
-  const auto read = [flag, &count](const std::string& text) {
+               const std::string& help, const Range& range = Range::counts(0, UINT32_MAX)) {
+  const auto read = [flag, range, &count](const std::string& text) {
     const char* last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data(), last, count);
-    if (error == std::errc() && end == last) return;
-    throw InputError(
-        fmt::format("{} needs a whole number from 0 to {}, not '{}'", flag, UINT32_MAX, text));
+    if (error == std::errc() && end == last && range.contains(count)) return;
+    throw InputError(fmt::format("{} needs {}, not '{}'", flag, range.describe(), text));
   };
   command.add_option_function<std::string>(flag, read, help)->type_name("N");
 }
@@ -75,12 +77,15 @@ void add_choice(CLI::App& command, const std::string& flag, Choice& choice,
       ->type_name("");
 }
 
-CLI::App* add_run(CLI::App& app, RunOptions& options, bool& quiet) {
+CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
+  RunOptions& options = arguments.options;
   using Existing = RunOptions::Existing;
   CLI::App* command = app.add_subcommand("run", "Run a study, alone or under mpirun");
   command->add_option("RUN.toml", options.run_file, "The run file")->required();
   command->add_option("-o,--output", options.output, "The result; by default RUN.h5");
   add_set(*command, options.assignments);
+  add_count(*command, "--ranks", arguments.ranks, "Start so many ranks, one for each core to use",
+            Range::counts(1, 4096));
   CLI::Option* resume = command->add_flag_callback(
       "--resume", [&] { options.existing = Existing::resume; },
       "Continue from a checkpoint, if any");
@@ -90,7 +95,7 @@ CLI::App* add_run(CLI::App& app, RunOptions& options, bool& quiet) {
           "Replace the result, and discard unfinished work")
       ->excludes(resume);
   command->add_flag("--dry-run", options.dry_run, "Check everything, and print the plan");
-  command->add_flag("-q,--quiet", quiet, "Show no notes and no progress");
+  command->add_flag("-q,--quiet", arguments.quiet, "Show no notes and no progress");
   add_duration(*command, "--checkpoint-every", options.checkpoint_every, "10m by default");
   add_duration(*command, "--time-limit", options.time_limit, "Checkpoint and exit 75 by then");
   add_choice(*command, "--split", options.split, {"auto", "replicates", "network"},
@@ -145,21 +150,34 @@ std::string command_line(std::span<char*> words) {
   return fmt::to_string(fmt::join(quoted, " "));
 }
 
-int execute(std::span<char*> words, RunOptions& run) {
+// What --ranks asks for. This is needed before MPI starts, and faults are reported after it has.
+unsigned ranks_to_start(std::span<char*> words) {
+  if (MpiSession::launched() || was_launched_by_us()) return 1;
+  CLI::App app;
+  RunArguments run;
+  add_run(app, run);
+  try {
+    app.parse(int(words.size()), words.data());
+  } catch (const std::exception&) {
+    return 1;
+  }
+  return run.ranks;
+}
+
+int execute(std::span<char*> words, RunArguments& run) {
   CLI::App app("Simulates learning on networks.", "credence");
   app.set_version_flag("--version", "credence " CREDENCE_VERSION);
   app.footer(examples)->require_subcommand(1);
   const Ranks ranks = Ranks::world();
   int status = 0;
-  bool quiet = false;
   SummaryArguments summary;
   NetworkArguments network;
   InferArguments infer;
   const auto on_root = [&](auto command, const auto& arguments) {
     return [&ranks, command, &arguments] { ranks.on_root([&] { command(arguments); }); };
   };
-  run.command = command_line(words);
-  add_run(app, run, quiet)->callback([&] { status = run_command(run, quiet); });
+  run.options.command = command_line(words);
+  add_run(app, run)->callback([&] { status = run_command(run); });
   add_summary(app, summary)->callback(on_root(summary_command, summary));
   add_network(app, network)->callback(on_root(network_command, network));
   add_infer(app, infer)->callback(on_root(infer_command, infer));
@@ -184,7 +202,12 @@ int execute(std::span<char*> words, RunOptions& run) {
 void print_note(const std::string& note) { std::fprintf(stderr, "credence: %s\n", note.c_str()); }
 
 int main(int argc, char** argv) {
-  RunOptions run;  // its clock starts now
+  RunArguments run;  // its clock starts now
+  const std::span<char*> words(argv, argc);
+  if (const unsigned ranks = ranks_to_start(words); ranks > 1) {
+    hand_down_terminal();
+    return launch_ranks(ranks, words.subspan(1));
+  }
   // Before MPI starts, which takes long enough for a scheduler's signal to arrive.
   if (argc > 1 && std::string_view(argv[1]) == "run") catch_stop_signals();
   const MpiSession mpi;
@@ -194,7 +217,7 @@ int main(int argc, char** argv) {
   };
   try {
     instruction_set();  // applies CREDENCE_ISA before any kernel runs
-    return execute({argv, std::size_t(argc)}, run);
+    return execute(words, run);
   } catch (const InputError& error) {
     return fail(error.what(), 2);
   } catch (const std::bad_alloc&) {

@@ -15,6 +15,8 @@
 namespace credence {
 namespace {
 
+constexpr double long_run_seconds = 15;
+
 // Under mpirun standard error is never a terminal. Standard output always is, but it has a width
 // only if mpirun's own does.
 int terminal_columns() {
@@ -30,7 +32,20 @@ void draw(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay() : columns_(terminal_columns()) {}
+void hand_down_terminal() {
+  if (terminal_columns() >= 80) setenv("CREDENCE_PROGRESS", "bar", 0);
+}
+
+ProgressDisplay::ProgressDisplay(int cores) : cores_(cores), columns_(terminal_columns()) {}
+
+void ProgressDisplay::suggest_ranks() {
+  clear();
+  print_note(
+      fmt::format("this run uses 1 of {0} cores. --ranks {0} (in Python, ranks={0}) shares the "
+                  "replicates, or a "
+                  "large network, among them all, and the result is the same",
+                  std::exchange(cores_, 1)));
+}
 
 void ProgressDisplay::show(double share) {
   const auto now = std::chrono::steady_clock::now();
@@ -42,8 +57,9 @@ void ProgressDisplay::show(double share) {
   const double seconds = std::chrono::duration<double>(now - began_).count();
   std::string text = fmt::format("{:3.0f}%", std::floor(100 * share));
   if (share > first_share_) {
-    text +=
-        fmt::format(", {} left", format_duration(seconds * (1 - share) / (share - first_share_)));
+    const double left = seconds * (1 - share) / (share - first_share_);
+    text += fmt::format(", {} left", format_duration(left));
+    if (cores_ > 1 && seconds > 1 && left > long_run_seconds) suggest_ranks();
   }
   if (columns_ > 0) {
     const int width = std::clamp(columns_ - 28, 4, 50), filled = int(share * width);

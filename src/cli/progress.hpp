@@ -5,9 +5,13 @@
 
 namespace credence {
 
+/// Ranks have no terminal of their own, so this tells them whether their launcher has one.
+void hand_down_terminal();
+
 class ProgressDisplay {
  public:
-  ProgressDisplay();
+  /// If there are several `cores` to suggest, a long run says once how to use them.
+  explicit ProgressDisplay(int cores);
   ~ProgressDisplay() { clear(); }
   ProgressDisplay(const ProgressDisplay&) = delete;
 
@@ -16,6 +20,9 @@ class ProgressDisplay {
   void clear();
 
  private:
+  void suggest_ranks();
+
+  int cores_;
   int columns_;  // of the terminal; 0 for a log
   bool drawn_ = false;
   std::chrono::steady_clock::time_point began_;

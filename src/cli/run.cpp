@@ -1,6 +1,7 @@
 // `credence run`: a job, with signals, progress and a summary around it.
 #include <fmt/format.h>
 
+#include <credence/errors.hpp>
 #include <csignal>
 #include <future>
 #include <optional>
@@ -8,6 +9,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "core/text.hpp"
+#include "parallel/launch.hpp"
 #include "parallel/session.hpp"
 #include "study/job.hpp"
 
@@ -44,8 +47,17 @@ class Deadline {
   std::thread watcher_;
 };
 
-RunStatus run_with_display(RunOptions options, bool quiet) {
-  ProgressDisplay display;
+RunStatus run_with_display(const RunArguments& arguments) {
+  RunOptions options = arguments.options;
+  const bool quiet = arguments.quiet;
+  const bool is_on_own_machine = std::getenv("SLURM_JOB_ID") == nullptr;
+  const bool chose_ranks = arguments.ranks > 0 || MpiSession::launched();
+  const int cores = usable_cores();
+  if (is_on_own_machine && int(arguments.ranks) > cores && !quiet && Ranks::world().is_root()) {
+    print_note(
+        fmt::format("there are more ranks than the {}, which is slower", counted(cores, "core")));
+  }
+  ProgressDisplay display(is_on_own_machine && !chose_ranks ? cores : 1);
   std::optional<Deadline> deadline(options);
   options.stop_requested = [] { return signalled != 0; };
   options.progress = [&, reports = 0](double share) mutable {
@@ -64,28 +76,29 @@ RunStatus run_with_display(RunOptions options, bool quiet) {
   return run_job(options, Ranks::world());
 }
 
-void stop_on(int signal, int flags = 0) {
-  struct sigaction action {};
-  action.sa_handler = [](int) { signalled = 1; };
-  action.sa_flags = SA_RESTART | flags;
-  sigaction(signal, &action, nullptr);
+// Under --ranks N this process is one of the N. Otherwise a launcher may have started others.
+void require_ranks(unsigned wanted) {
+  if (wanted == 0) return MpiSession::require_joined_tasks();
+  const int size = Ranks::world().size();
+  if (size == int(wanted)) return;
+  throw InputError(fmt::format(
+      "--ranks is {}, but the job has {}; use either --ranks or a launcher such as mpirun", wanted,
+      counted(size, "rank")));
 }
 
 }  // namespace
 
 void catch_stop_signals() {
-  stop_on(SIGUSR1);
-  stop_on(SIGTERM);
-  stop_on(SIGINT, int(SA_RESETHAND));  // a second Ctrl-C ends the job at once
-  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) stop_on(SIGHUP);  // unless under nohup
+  on_stop_signals([](int) { signalled = 1; });
   // A closed log and a limit on file size then show as failed writes, and do not kill.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-int run_command(const RunOptions& options, bool quiet) {
-  MpiSession::require_joined_tasks();
-  const RunStatus status = run_with_display(options, quiet);
+int run_command(const RunArguments& arguments) {
+  require_ranks(arguments.ranks);
+  const RunOptions& options = arguments.options;
+  const RunStatus status = run_with_display(arguments);
   Ranks::world().on_root([&] {
     if (status == RunStatus::finished || status == RunStatus::finished_with_failures) {
       summary_command({.result = options.output_path(), .most_rows = 60});

@@ -18,12 +18,14 @@ bool is_set(const char* name) { return std::getenv(name) != nullptr; }
 // Open MPI's, or that of MPICH and its kin.
 bool is_under_mpirun() { return is_set("OMPI_COMM_WORLD_SIZE") || is_set("MPI_LOCALNRANKS"); }
 
+long count_in(const char* name) {
+  return is_set(name) ? std::strtol(std::getenv(name), nullptr, 10) : 0;
+}
+
 // How many copies of this command srun has started. Under mpirun the tasks are its daemons, and
 // with --pty a person types at one of them.
 long srun_tasks() {
-  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-  if (tasks == nullptr || is_under_mpirun() || is_set("SLURM_PTY_PORT")) return 1;
-  return std::strtol(tasks, nullptr, 10);
+  return is_under_mpirun() || is_set("SLURM_PTY_PORT") ? 1 : count_in("SLURM_STEP_NUM_TASKS");
 }
 
 void prepare_to_run_alone() {
@@ -39,10 +41,11 @@ void prepare_to_run_alone() {
   setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
+long mpirun_ranks() { return std::max(count_in("OMPI_COMM_WORLD_SIZE"), count_in("PMI_SIZE")); }
+
 bool is_on_one_host() {
-  const char *all = std::getenv("OMPI_COMM_WORLD_SIZE"),
-             *here = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
-  return all != nullptr && here != nullptr && std::string_view(all) == here;
+  const long here = std::max(count_in("OMPI_COMM_WORLD_LOCAL_SIZE"), count_in("MPI_LOCALNRANKS"));
+  return here > 0 && here == mpirun_ranks();
 }
 
 }  // namespace
@@ -50,7 +53,10 @@ bool is_on_one_host() {
 MpiSession::MpiSession() {
   if (!launched()) prepare_to_run_alone();
   // On one host there is no need to spend 0.2 s on probing for interconnects.
-  if (!launched() || is_on_one_host()) setenv("OMPI_MCA_pml", "ob1", 0);
+  if (!launched() || is_on_one_host()) {
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("UCX_TLS", "self,sm", 0);  // for MPICH
+  }
   // Prefer ROMIO to OMPIO, whose semaphores and lock files outlive a kill and can hang the next
   // job.
   setenv("OMPI_MCA_io_ompio_priority", "1", 0);
@@ -71,11 +77,20 @@ bool MpiSession::launched() {
 void MpiSession::require_joined_tasks() {
   int size = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  if (size >= srun_tasks()) return;
-  throw InputError(fmt::format(
-      "srun started {} tasks, but MPI has not joined them, so each would run the whole study; use "
-      "mpirun, or srun --mpi=pmix (or another of srun --mpi=list)",
-      srun_tasks()));
+  if (size < srun_tasks()) {
+    throw InputError(
+        fmt::format("srun started {} tasks, but MPI has not joined them, so each would run the "
+                    "whole study; use "
+                    "mpirun, or srun --mpi=pmix (or another of srun --mpi=list). If each has a "
+                    "study of its own, add --ranks 1",
+                    srun_tasks()));
+  }
+  if (size < mpirun_ranks()) {
+    throw InputError(
+        fmt::format("the launcher belongs to another MPI than this program, so each of its {0} "
+                    "processes would run the whole study; use credence run --ranks {0}",
+                    mpirun_ranks()));
+  }
 }
 
 void MpiSession::report_failure(const std::string& message, int status) const {

@@ -15,7 +15,7 @@ class MpiSession {
   /// Whether mpirun, srun or the like started this process as a rank. One that runs inside a shell
   /// or a notebook that srun started is on its own.
   static bool launched();
-  /// Throws an InputError if srun started several tasks, and MPI has not made one job of them.
+  /// Throws an InputError if a launcher started several processes, and MPI has not joined them.
   static void require_joined_tasks();
 
   /// Prints `message` once for the whole job. If the other ranks have not failed too, they may be

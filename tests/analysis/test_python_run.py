@@ -110,7 +110,7 @@ def test_the_program_is_found_on_path_or_its_absence_explained(program, monkeypa
     Path("credence").symlink_to(program.binary)
     assert result.summary().replicates.tolist() == [6]
     with pytest.raises(credence.ProgramNotFound, match="mpirun"):
-        credence.run(COIN, ranks=2)
+        credence.run(COIN, ranks=2, launcher=["mpirun"])
 
 
 def test_inference_tables():

@@ -57,7 +57,7 @@ def run(
     split: Literal["auto", "replicates", "network"] | None = None,
     partition: Literal["auto", "block", "metis"] | None = None,
     quiet: bool = False,
-    launcher: Sequence[str] = ("mpirun",),
+    launcher: Sequence[str] = (),
 ) -> Result:
     """Runs a study, given as a dict or a run file, and opens its result.
 
@@ -76,11 +76,12 @@ def run(
         checkpoint_every=checkpoint_every,
         split=split,
         partition=partition,
+        ranks=None if launcher else ranks,
     )
-    prefix = [*launcher, "-n", str(ranks)] if ranks else []
+    prefix = [*launcher, "-n", str(ranks)] if launcher and ranks else []
     path, messages = _execute("run", settings, output, set, flags, prefix, quiet)
     # Open MPI 5 can exit with 0 after losing a host, and an older result may still be in place.
-    if Path(f"{path}.partial").exists():
+    if Path(f"{path.resolve()}.partial").exists():
         raise JobError(f"{path} is unfinished; continue with resume=True")
     result = Result(path)
     _report_failures(result, messages)

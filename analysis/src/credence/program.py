@@ -8,21 +8,24 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from .errors import InputError, JobError, ProgramNotFound, Stopped
 
 ERROR_MARK = "credence: error: "
+BUNDLED = Path(__file__).parent / "bin" / "credence"  # in the wheel
 
 
 def find_program() -> str:
+    """The one that CREDENCE names, or else the wheel's own, or else the one on PATH."""
     named = os.environ.get("CREDENCE")
-    if found := shutil.which(named or "credence"):
+    if found := shutil.which(named or (str(BUNDLED) if BUNDLED.exists() else "credence")):
         return found
     if named:
         raise ProgramNotFound(f"CREDENCE is set to {named}, which is not a program that can be run")
     raise ProgramNotFound(
-        "the program `credence` is not on PATH; it is installed separately from this package. "
-        "Add its folder to PATH, or set the environment variable CREDENCE to its path"
+        "the program `credence` is not on PATH, and this package was installed without it. Install "
+        "the wheel, add the program's folder to PATH, or set the variable CREDENCE to its path"
     )
 
 
@@ -43,7 +46,7 @@ def follow(arguments: Sequence[str], launcher: Sequence[str] = (), *, quiet: boo
     """Runs a job while passing on its notes and progress, and returns the last of them.
     An interrupt makes it checkpoint."""
     if launcher and not shutil.which(launcher[0]):
-        raise ProgramNotFound(f"the launcher `{launcher[0]}` is not on PATH; leave out `ranks`")
+        raise ProgramNotFound(f"the launcher `{launcher[0]}` is not on PATH; leave out `launcher`")
     # In a session of its own, since mpirun would answer Ctrl-C by killing the ranks.
     with subprocess.Popen(
         [*launcher, *_unbuffered(launcher), find_program(), *arguments],
