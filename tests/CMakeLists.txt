@@ -8,7 +8,8 @@ target_compile_options(unit_tests PRIVATE -O1)
 target_link_libraries(unit_tests PRIVATE credence credence_internals GTest::gmock)
 
 # Never built here. It gives these files compile commands, for clang-tidy and for editors.
-file(GLOB other_sources CONFIGURE_DEPENDS fuzz/*.cpp ${PROJECT_SOURCE_DIR}/docs/example/*.cpp)
+file(GLOB other_sources CONFIGURE_DEPENDS fuzz/*.cpp extension/*.cpp
+  ${PROJECT_SOURCE_DIR}/docs/example/*.cpp)
 add_library(linted_only OBJECT EXCLUDE_FROM_ALL ${other_sources})
 set_target_properties(linted_only PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(linted_only PRIVATE credence credence_internals)

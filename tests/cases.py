@@ -76,6 +76,15 @@ def combinations(legal):
 MODELS = combinations(legal=True)
 ILLEGAL = combinations(legal=False)
 
+# The other rules with an anchor. It acts on a bandit's beliefs alike under every choice rule.
+ANCHORED = {
+    f"{name} anchored": model | {"social.anchor": 0.25}
+    for name, model in MODELS.items()
+    if model["social.rule"] not in ("average", "bounded-confidence")
+    and not model.keys() & {"belief.hypotheses", "choice.rule"}
+}
+MODELS |= ANCHORED
+
 # Agent 0 listens to nobody, 6 is alone with a loop, and 3 has no loop.
 ARROWS = [(0, 1, 2), (2, 1, 0.5), (4, 1, 1.25), (1, 2, 3), (5, 2, 0.1), (2, 3, 7), (0, 4, 1)]
 ARROWS += [(1, 4, 0.3), (3, 4, 2), (5, 4, 4), (3, 5, 1), (4, 5, 6)]
@@ -111,7 +120,7 @@ def by_agent(model):
 
 
 def in_groups(model):
-    """Zealots who do not count, and misinformants."""
+    """Zealots who do not count, misinformants, and a view that overlaps the misinformants."""
     lies = {"coin": "bias", "poisson": "rate", "normal": "mean", "bandit": "arms"}
     lie = lies[model["world.kind"]]
     return {
@@ -121,7 +130,14 @@ def in_groups(model):
         f"groups.zealots.{size_key(model)}": 0,
         "groups.liars.names": [3],
         f"groups.liars.world.{lie}": [0.9, 0.1] if lie == "arms" else 0.2,
+        "groups.watched.names": [1, 3, 4],
     }
+
+
+def judged(model):
+    """States all that can be stated about outcomes."""
+    has_verdicts = model["world.kind"] == "bandit" or "belief.hypotheses" in model
+    return {"outcome.resolution": 0.05} | ({} if has_verdicts else {"outcome.tolerance": 0.1})
 
 
 def self_weight(model, value):
@@ -137,8 +153,8 @@ SOCIETIES = {
     "deaf": lambda model: PLAIN | {"social.self_weight": 1},
     "loops": lambda model: WEIGHTED | self_weight(model, "network"),
     "by-agent": lambda model: WEIGHTED | by_agent(model),
-    "groups": lambda model: PLAIN | in_groups(model),
-    "complete": lambda model: COMPLETE,
+    "groups": lambda model: PLAIN | in_groups(model) | judged(model),
+    "complete": lambda model: COMPLETE | judged(model),
     "complete-by-agent": lambda model: COMPLETE | by_agent(model),
     "complete-groups": lambda model: COMPLETE | in_groups(model),
 }

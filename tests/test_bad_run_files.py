@@ -5,6 +5,7 @@ import pytest
 GOOD = '[network]\nkind = "cycle"\nagents = 6\n[world]\nbias = 0.6\n'  # five lines
 SWEEP = GOOD + "[sweep]\n"
 GROUP = GOOD + "[groups.a]\n"
+EXCLUSIVE = GOOD + "[groups]\na.exclusive = true\nb.exclusive = true\n"
 
 BAD_FILES = [
     ("", "network.kind or network.file must be given"),
@@ -40,7 +41,7 @@ BAD_FILES = [
     ("replicates = 0\n" + GOOD, "replicates must be a whole number from 1"),
     ("seed = -1\n" + GOOD, "seed must be a whole number from 0"),
     ("seed = 2020-01-01\n" + GOOD, "seed is a date"),
-    (GOOD + "[outcome]\nstop = 'yes'", "outcome.stop must be true or false"),
+    (GOOD + "[outcome]\nstop = 'yes'", "outcome.stop must be"),
     (GOOD + "[belief]\nalpha = { normal = [1, 1] }", "can give other values"),
     (GOOD + "[belief]\nalpha = { uniform = [0, 4] }", "belief.alpha.uniform must be a number"),
     (GOOD + "[belief]\nalpha = { unifrom = [1, 4] }", "did you mean uniform?"),
@@ -53,10 +54,6 @@ BAD_FILES = [
         "social.rule, left at its default",
     ),
     (GOOD + "[social]\nrule = 'mistrust'", 'belief.family = "grid"'),
-    (
-        GOOD.replace("bias = 0.6", "kind = 'bandit'\narms = [0.5, 0.6]\n[outcome]\nstop = true"),
-        "run a fixed number of steps",
-    ),
     # Output.
     (GOOD + "[output]\nevery = -1", "output.every must be a whole number from 0"),
     (GOOD + "[output]\ntrajectories = 'none'", 'must be "all" or a count'),
@@ -72,9 +69,9 @@ BAD_FILES = [
     (GROUP + "belief.alpha = 2", "give it one of share, count"),
     (GROUP + "count = 7", "groups.a.count must be a whole number from 0 to 6"),
     (GROUP + "count = 1\nshare = 0.5", "keep one"),
-    (GROUP + "count = 4\n[groups.b]\ncount = 4", "there are only 6"),
-    (GROUP + "share = 0.5\n[groups.b]\nshare = 0.55", "shares to 1.05, which is over 1"),
-    (GROUP + "names = [1]\n[groups.b]\nnames = [1]", "groups do not overlap"),
+    (EXCLUSIVE + "a.count = 4\nb.count = 4", "there are only 6"),
+    (EXCLUSIVE + "a.share = 0.5\nb.share = 0.55", "shares to 1.05, which is over 1"),
+    (EXCLUSIVE + "a.names = [1]\nb.names = [1]", "groups do not overlap"),
     (GROUP + "count = 6\ncounted = false", "leaves no agent"),
     (GROUP + "count = 1\nalpha = 2", "did you mean groups.a.belief.alpha?"),
     (GROUP + "count = 1\nbelief.alhpa = 2", "did you mean groups.a.belief.alpha?"),
@@ -108,8 +105,8 @@ BAD_FILES = [
         "already swept by coin",
     ),
     (
-        SWEEP + "r = [{ label = 1, social = { rule = 'none', anchor = 1 } }, { label = 2 }]",
-        "anchor",
+        SWEEP + "r = [{ label = 1, social = { rule = 'none', mistrust = 1 } }, { label = 2 }]",
+        "mistrust",
     ),
     (SWEEP + "outcome = [{ label = 'a', world.flips = 1 }]", "rename the axis"),
     (SWEEP + "error_low = [{ label = 'a', world.flips = 1 }]", "rename the axis"),

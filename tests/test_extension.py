@@ -32,14 +32,21 @@ def prefix(tmp_path_factory):
     return (folder / "before").rename(folder / "moved")
 
 
-@pytest.fixture(scope="module")
-def examples(prefix, tmp_path_factory):
-    build = tmp_path_factory.mktemp("example")
-    source = prefix / "share/doc/credence/example"
+def built(source, prefix, build):
     flags = "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror -D_GLIBCXX_ASSERTIONS"
     cmake("-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}", flags)
     cmake("--build", build)
     return build
+
+
+@pytest.fixture(scope="module")
+def examples(prefix, tmp_path_factory):
+    return built(prefix / "share/doc/credence/example", prefix, tmp_path_factory.mktemp("example"))
+
+
+@pytest.fixture(scope="module")
+def mistakes(prefix, tmp_path_factory):
+    return built(ROOT / "tests/extension", prefix, tmp_path_factory.mktemp("mistakes")) / "mistakes"
 
 
 @pytest.fixture
@@ -136,6 +143,20 @@ def test_studies_run_side_by_side_on_the_callers_communicators(examples, program
         alone = program.run(study, "--set", f"seed={seed}")
         assert_same_results(program.folder / f"seed-{seed}.h5", alone)
     assert "seed-1.h5" in halves(study, ranks=3, status=1).stderr
+
+
+def test_a_rule_that_sends_evidence_gets_both_its_channels(mistakes, program):
+    study = program.write(STUDY | {"social": {"rule": "one-channel"}}, "mistake.toml")
+    assert Program(program.folder, mistakes)(study).stdout == "finished\n"
+    built_in = datasets(program.run(STUDY | {"social": {"rule": "evidence"}}))
+    assert datasets(program.folder / "mistake.h5")["error"] == pytest.approx(built_in["error"])
+
+
+@pytest.mark.parametrize("function", ["start", "send", "absorb"])
+def test_a_failure_on_one_rank_of_a_split_network_reaches_all(mistakes, program, function):
+    study = program.write(STUDY | {"social": {"rule": "unreliable", "fails_in": function}})
+    endings = Program(program.folder, mistakes)(study, ranks=3).stdout.splitlines()
+    assert [f"lost its table in {function}" in ending for ending in endings] == [True] * 3
 
 
 def test_the_manual_shows_the_example_as_it_is():

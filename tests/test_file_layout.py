@@ -1,4 +1,4 @@
-"""Version 1 of the result and the checkpoint. Files out there have this layout, so whatever is
+"""Version 2 of the result and the checkpoint. Files out there have this layout, so whatever is
 removed or changed here needs a new format_version."""
 
 import h5py
@@ -44,17 +44,18 @@ def test_the_layout_of_a_result(program):
         "network": {"kind": "regular", "agents": 8, "degree": 3},
         "world": {"kind": "bandit", "arms": [0.4, 0.6]},
         "belief": {"family": "grid", "hypotheses": [0.2, 0.4, 0.6, 0.8]},
-        "groups": {"few": {"count": 2}},
+        "groups": {"few": {"count": 2, "exclusive": True}, "some": {"share": 0.5}},
+        "outcome": {"resolution": 0.1},
         "sweep": {"social.rule": ["evidence"]},
         "output": {"trajectories": 3, "metrics": True, "variables": ["mean", "credence", "choice"]},
     }
     datasets, attributes, version = layout(program.run(study))
-    assert version == ("credence", 1)
+    assert version == ("credence", 2)
     texts = "format settings inputs version command instruction_set started axes coordinates"
-    texts += " columns"
+    texts += " columns notes"
     numbers = {"format_version": "int64", "run": "int64", "ranks": "int64", "seconds": "float64"}
     assert attributes == dict.fromkeys(texts.split(), "object") | numbers
-    populations = ["", "groups/rest/", "groups/few/"]
+    populations = ["", "groups/rest/", "groups/few/", "groups/some/"]
     assert datasets == {
         "condition": ("int64", 1),
         "replicate": ("int64", 5),
@@ -62,7 +63,11 @@ def test_the_layout_of_a_result(program):
         "social.rule": ("object", 1),
         "truth": ("float64", 1),
         "stop": ("int8", 1),
-        "outcome": ("int8", 1, 5),
+        "ends_unevenly": ("int8", 1),
+        **dict.fromkeys(["stop_at", "verdicts", "judged_by", "criterion"], ("object", 1)),
+        "failed": ("int8", 1, 5),
+        **{group + "outcome": ("int8", 1, 5) for group in populations},
+        **{group + "clusters": ("float64", 1, 5) for group in populations},
         "last_step": ("int64", 1, 5),
         **{group + name: ("float64", 1, 5, 7) for group in populations for name in SERIES},
         **{f"metrics/{name}": ("float64", 1, 5) for name in MEASURES},
@@ -77,6 +82,7 @@ def test_the_layout_of_a_result(program):
         "agents/0/choice": ("float64", 3, 7, 8),
         "agents/0/degree": ("int32", 3, 8),
         "agents/0/group": ("int8", 3, 8),
+        "agents/0/views/some": ("int8", 3, 8),
         "agents/0/edge": ("int8", 36),
         "agents/0/source": ("int32", 36),
         "agents/0/target": ("int32", 36),

@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 import pytest
-from cases import MODELS, SOCIETIES, size_key, study, uniform, write_inputs
+from cases import MODELS, SOCIETIES, judged, self_weight, size_key, study, uniform, write_inputs
 from conftest import Program
 from results import assert_same_datasets, assert_same_results, datasets
 
@@ -20,23 +20,29 @@ def drawn(model):
     """Each replicate has its own network, groups and agent values."""
     return SMALL_WORLD | {
         "network.agents": 45,
-        "social.self_weight": {"beta": [2, 3]},
+        **self_weight(model, {"beta": [2, 3]}),
         size_key(model): uniform(0, 100_000),
         "groups.hubs.highest_degree": 3,
         "groups.hubs.social.self_weight": 1,
-        "groups.some.share": 0.2,
+        "groups.some.share": 0.21,
         "groups.some.counted": False,
+        "groups.sample.share": 0.5,
+        "groups.leaves.lowest_degree": 7,
+        **judged(model),
     }
 
 
 def stopping(model):
-    on_grid = model.get("belief.family") == "grid"
-    loose = {"outcome.threshold": 0.6} if on_grid else {"outcome.tolerance": 0.15}
-    may_stop = on_grid or model["world.kind"] != "bandit"
+    if model.get("belief.family") == "grid":
+        stop = {"outcome.stop": True, "outcome.threshold": 0.6}
+    elif model["world.kind"] == "bandit":
+        stop = {"outcome.stop": "correct"}
+    elif model["world.kind"] == "poisson":
+        stop = {"outcome.stop": "consensus", "outcome.resolution": 0.15}
+    else:
+        stop = {"outcome.stop": "correct", "outcome.tolerance": 0.15}
     network = {"network.kind": "barabasi-albert", "network.agents": 13, "network.links": 2}
-    return (
-        network | {"network.redraw": False} | (loose | {"outcome.stop": True} if may_stop else {})
-    )
+    return network | {"network.redraw": False} | stop
 
 
 def sparse(model):
@@ -121,8 +127,8 @@ def test_each_instruction_set(program, whole):
 
 def simulated(data):
     """Without the axes and the edges, whose shapes depend on what else a study holds."""
-    per_replicate = ("outcome", "last_step", "group", "degree")
-    return {k: v for k, v in data.items() if v.ndim >= 3 or k.split("/")[-1] in per_replicate}
+    per_replicate = {"outcome", "clusters", "failed", "last_step", "group", "views", "degree"}
+    return {k: v for k, v in data.items() if v.ndim >= 3 or per_replicate & {*k.split("/")}}
 
 
 def first_replicates(data, count):
@@ -190,7 +196,14 @@ def test_a_random_network_that_must_be_complete(program):
     case = MODELS["coin beta linear"] | {"replicates": 5, "network.agents": 11}
     certain = {"network.kind": "erdos-renyi", "network.probability": 1}
     results = [program.run(case | network) for network in (certain, {"network.kind": "complete"})]
-    assert_same_results(*results)
+    assert_same_datasets(*(simulated(datasets(result)) for result in results))
+
+
+def test_one_agent_in_parts_on_two_ranks(program):
+    network = {"kind": "erdos-renyi", "agents": 1, "probability": 1, "directed": True}
+    settings = {"world.bias": 0.6, "network": network}
+    split = program.run(settings, "--split", "network", ranks=2, env={"CREDENCE_WHOLE_LIMIT": "1"})
+    assert_same_results(split, program.run(settings))
 
 
 def test_a_sample_of_agents_from_a_file_in_parts(program):

@@ -15,6 +15,7 @@ from cases import (
     POISSON,
     WEIGHTED,
     grid,
+    self_weight,
     study,
     uniform,
     write_inputs,
@@ -37,6 +38,9 @@ def test_multiplicative_means_outlive_the_largest_double(program):
         "gamma": POISSON | GAMMA,
         "normal": NORMAL | BELL,
         "grid": COIN | grid(0.55, 0.65),
+        "anchored beta": COIN | BETA | {"social.anchor": 0.25},
+        "anchored gamma": POISSON | GAMMA | {"social.anchor": 0.25},
+        "anchored normal": NORMAL | BELL | {"social.anchor": 0.25},
     }
     check(program, {name: model | rule for name, model in models.items()}, steps=1500, every=20)
     with h5py.File(program.folder / "result1.h5") as file:
@@ -117,12 +121,12 @@ def test_hypotheses_0_and_1_and_zero_priors_are_legal(program):
         "closed mind": grid(0.3, 0.6) | {"groups.a.names": [2], "groups.a.belief.prior": [1, 0]},
     }
     cases = {
-        f"{belief} {name} {self_weight}": (
-            COIN | WEIGHTED | {"world.flips": 2, "social.self_weight": self_weight} | keys | rule
+        f"{belief} {name} {weight}": (
+            COIN | WEIGHTED | {"world.flips": 2} | self_weight(rule, weight) | keys | rule
         )
         for belief, keys in beliefs.items()
         for name, rule in GRID_RULES.items()
-        for self_weight in (0, 0.5)
+        for weight in (0, 0.5)
         if "social.mistrust" not in rule or len(keys["belief.hypotheses"]) == 2
     }
     check(program, cases, steps=4)
@@ -133,7 +137,8 @@ def test_an_agent_with_no_possible_hypothesis_is_named(program, rule):
     write_inputs(program)
     stray = {"groups.stray.names": [4], "groups.stray.world.bias": 0.5, "world.flips": 100}
     case = COIN | PLAIN | {"world.bias": 1} | grid(0, 1) | GRID_RULES[rule] | stray
-    message = program.refuses(study({"only": case | {"social.self_weight": 1}}, steps=5))
+    file = program.write(study({"only": case | {"social.self_weight": 1}}, steps=5))
+    message = program("run", file, status=3).stderr
     assert "agent 4 is left with no possible hypothesis at step 1" in message
 
 

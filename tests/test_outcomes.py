@@ -1,8 +1,7 @@
-"""Outcomes and stopping against the reference, and how groups choose their members."""
+"""Who is right, the outcomes and the four ways to stop, against the reference."""
 
 import h5py
-import networkx as nx
-import numpy as np
+import pytest
 from cases import (
     BANDIT,
     BETA,
@@ -16,115 +15,169 @@ from cases import (
     WEIGHTED,
     grid,
     in_groups,
+    study,
     uniform,
 )
 from reference.check import check
-from reference.outcomes import CORRECT, POLARIZED, UNDECIDED, WRONG
+from reference.outcomes import CORRECT, NONE, POLARIZED, UNDECIDED, WRONG
 from results import datasets
-from scipy import stats
 
 STEPS = 25
 SILENT = {"world.flips": 0}
 EVIDENCE = {"social.rule": "evidence"}
+LINEAR = {"social.rule": "linear"}
 CYCLE = {"network.kind": "cycle", "network.agents": 4}
 LOOSE = {"outcome.tolerance": 0.05}
 CAMPS = COIN | BOUNDED | {"belief.mean": uniform(0.05, 0.95), "belief.strength": 1e4}
 ZOLLMAN = BANDIT | grid(0.4, 0.6) | {"world.arms": [0.6], "world.known": 0.5, "world.flips": 2}
-DIVIDED = ZOLLMAN | MISTRUST | {"social.mistrust": 2.5, "world.flips": 10}
+DIVIDED = ZOLLMAN | MISTRUST | {"social.mistrust": 2.5, "world.flips": 30}
+TWO_ARMS = BETA | CYCLE | EVIDENCE | {"world.kind": "bandit", "world.arms": [0.5, 0.49]}
 ZEALOTS = in_groups(BANDIT) | {"groups.liars.world.arms": [0.3]}
 MISLED = {"groups.all.names": [0, 1, 2, 3], "groups.all.world.bias": 0.2}
+SPAN = grid() | {"belief.hypotheses": {"from": 0.2, "to": 0.8, "count": 4}}
 
-# Each case with an outcome that some replicate must reach, and whether that may stop it.
+FINAL = {"outcome.stop": True}
+ONCE_CORRECT = {"outcome.stop": "correct"}
+CONSENSUS = {"outcome.stop": "consensus", "outcome.resolution": 0.01}
+STILL = {"outcome.stop": "still", "outcome.change": 1e-4}
+
+# Each case with its way to stop, an outcome that some replicate must reach, and whether it stops.
 CASES = {
-    "coin": (COIN | BETA | CYCLE | LOOSE, CORRECT, True),
-    "rate": (POISSON | CYCLE | EVIDENCE | grid(0.2, 0.5, 2), CORRECT, True),
-    "mean": (NORMAL | CYCLE | {"social.rule": "linear"} | grid(-1, 0.5), CORRECT, True),
-    "apart": (COIN | BETA | SILENT | WEIGHTED, UNDECIDED, False),
-    "agreed": (COIN | BETA | SILENT | CYCLE, WRONG, True),
-    "misled": (COIN | CYCLE | MISLED, WRONG, False),
-    "misled grid": (COIN | CYCLE | MISLED | EVIDENCE | grid(0.2, 0.6, 0.9), WRONG, False),
-    "silent camps": (CAMPS | COMPLETE | SILENT, POLARIZED, True),
-    "camps": (CAMPS | WEIGHTED, POLARIZED, False),
-    "camps with zealots": (CAMPS | PLAIN | in_groups(COIN), POLARIZED, False),
-    "bandit": (ZOLLMAN | CYCLE | EVIDENCE, CORRECT, True),
-    "abandoned": (ZOLLMAN | CYCLE | EVIDENCE | {"world.known": 0.59}, WRONG, True),
-    "known is best": (ZOLLMAN | CYCLE | EVIDENCE | {"world.arms": [0.4]}, CORRECT, True),
+    "coin": (COIN | BETA | CYCLE | LOOSE, ONCE_CORRECT, CORRECT, True),
+    "rate": (POISSON | CYCLE | EVIDENCE | grid(0.2, 0.6, 2), FINAL, CORRECT, True),
+    "mean": (NORMAL | CYCLE | LINEAR | grid(-1, 0.6), FINAL, CORRECT, True),
+    "still moving": (COIN | BETA | SILENT | WEIGHTED | LOOSE, ONCE_CORRECT, NONE, False),
+    "never moving": (COIN | BETA | SILENT | CYCLE | EVIDENCE | LOOSE, ONCE_CORRECT, NONE, True),
+    "silent grid": (COIN | SILENT | CYCLE | EVIDENCE | grid(0.2, 0.6), FINAL, UNDECIDED, True),
+    "talking grid": (COIN | SILENT | WEIGHTED | LINEAR | grid(0.2, 0.6), FINAL, UNDECIDED, False),
+    "agreed": (COIN | BETA | SILENT | CYCLE, CONSENSUS, NONE, True),
+    "agreed while learning": (COIN | BETA | CYCLE | LOOSE, CONSENSUS, CORRECT, True),
+    "agreed but for zealots": (
+        COIN | BETA | COMPLETE | in_groups(COIN) | {"groups.liars.world.bias": 0.5},
+        CONSENSUS,
+        NONE,
+        True,
+    ),
+    "at rest": (COIN | BETA | SILENT | CYCLE | {"social.anchor": 0.3}, STILL, NONE, True),
+    "restless": (CAMPS | COMPLETE, STILL | {"outcome.change": 1}, POLARIZED, False),
+    "misled": (COIN | CYCLE | MISLED | LOOSE, ONCE_CORRECT, NONE, False),
+    "misled grid": (COIN | CYCLE | MISLED | EVIDENCE | grid(0.2, 0.6), ONCE_CORRECT, WRONG, False),
+    "silent camps": (CAMPS | COMPLETE | SILENT, STILL, POLARIZED, True),
+    "camps": (CAMPS | WEIGHTED | LOOSE, ONCE_CORRECT, POLARIZED, False),
+    "camps with zealots": (CAMPS | PLAIN | in_groups(COIN), CONSENSUS, POLARIZED, False),
+    "bandit": (ZOLLMAN | CYCLE | EVIDENCE, FINAL, CORRECT, True),
+    "abandoned": (ZOLLMAN | CYCLE | EVIDENCE | {"world.known": 0.59}, FINAL, WRONG, True),
+    "left alone": (ZOLLMAN | CYCLE | EVIDENCE | {"world.known": 0.59}, STILL, WRONG, True),
+    "known is best": (ZOLLMAN | CYCLE | EVIDENCE | {"world.known": 0.7}, FINAL, CORRECT, True),
     "explorers": (
         ZOLLMAN | CYCLE | EVIDENCE | {"world.known": 0.55, "choice.rule": "thompson"},
+        FINAL,
         CORRECT,
         True,
     ),
-    "mistrust": (DIVIDED | COMPLETE, POLARIZED, True),
-    "simultaneous": (DIVIDED | WEIGHTED | {"social.order": "simultaneous"}, POLARIZED, True),
-    "mistrust with zealots": (DIVIDED | PLAIN | ZEALOTS, POLARIZED, True),
-    "mistrust of coins": (COIN | CYCLE | MISTRUST | grid(0.4, 0.6), CORRECT, True),
+    "two arms": (TWO_ARMS, ONCE_CORRECT, CORRECT, True),
+    "mistrust": (DIVIDED | COMPLETE, FINAL, POLARIZED, True),
+    "simultaneous": (DIVIDED | WEIGHTED | {"social.order": "simultaneous"}, FINAL, POLARIZED, True),
+    "mistrust with zealots": (DIVIDED | PLAIN | ZEALOTS, ONCE_CORRECT, POLARIZED, False),
+    "mistrust of coins": (COIN | CYCLE | MISTRUST | grid(0.4, 0.6), FINAL, CORRECT, True),
 }
 
 
 def test_replicates_stop_when_the_reference_does(program):
-    cases = {name: case | {"outcome.stop": True} for name, (case, _, _) in CASES.items()}
+    cases = {name: case | stop for name, (case, stop, _, _) in CASES.items()}
     endings = check(program, cases, STEPS, replicates=4, every=5)
     reached = {(name, o, last < STEPS) for name in CASES for o, last in endings[name]}
-    assert {(name, outcome, stops) for name, (_, outcome, stops) in CASES.items()} <= reached
+    assert {(name, outcome, stops) for name, (*_, outcome, stops) in CASES.items()} <= reached
 
 
 def test_outcomes_without_stop(program):
-    cases = {name: case for name, (case, _, _) in CASES.items()}
-    two_arms = BETA | CYCLE | EVIDENCE | {"world.kind": "bandit", "world.arms": [0.5, 0.49]}
-    endings = check(program, cases | {"two arms": two_arms}, steps=10, replicates=2, every=5)
+    cases = {name: case for name, (case, *_) in CASES.items()}
+    endings = check(program, cases, steps=10, replicates=2, every=5)
     reached = {ending for of_case in endings.values() for ending in of_case}
-    assert reached == {(outcome, 10) for outcome in (UNDECIDED, CORRECT, WRONG, POLARIZED)}
+    assert reached == {(outcome, 10) for outcome in (NONE, UNDECIDED, CORRECT, WRONG, POLARIZED)}
 
 
-def test_a_truth_midway_between_two_hypotheses_has_both_right(program):
+def test_a_replicate_ends_once_pooling_has_come_to_rest(program):
+    case = COIN | BETA | SILENT | COMPLETE | {"outcome.tolerance": 1e-6} | ONCE_CORRECT
+    abandoned = ZOLLMAN | COMPLETE | LINEAR | {"world.known": 0.595} | FINAL
+    endings = check(program, {"coin": case, "bandit": abandoned}, steps=100, replicates=4, every=50)
+    assert all(outcome == NONE and last < 100 for outcome, last in endings["coin"])
+    assert any(outcome == WRONG and last < 100 for outcome, last in endings["bandit"])
+
+
+SURE = {"outcome.threshold": 0.9}
+ALL_FOUR = "correct wrong polarized undecided"
+BY_CREDENCE = ("credence", "correct wrong undecided")
+BY_CHOICE = ("choice", "correct wrong undecided")
+BY_TOLERANCE = ("tolerance", "correct")
+UNJUDGED = ("", "")
+CRITERIA = {
+    "beta": (COIN, UNJUDGED),
+    "beta, tolerance": (COIN | LOOSE, BY_TOLERANCE),
+    "beta, resolution": (COIN | BETA | {"outcome.resolution": 0.01}, ("", "polarized")),
+    "bounded, tolerance": (CAMPS | LOOSE, ("tolerance", "correct polarized")),
+    "list": (COIN | grid(0.2, 0.6), BY_CREDENCE),
+    "list, tolerance": (COIN | grid(0.2, 0.6) | LOOSE, BY_TOLERANCE),
+    "list, both": (COIN | grid(0.2, 0.6) | LOOSE | SURE, BY_CREDENCE),
+    "list with a rounded truth": (COIN | grid(0.2, 0.2 + 0.4), BY_CREDENCE),
+    "list without the truth": (COIN | grid(0.2, 0.5), UNJUDGED),
+    "list without the truth, tolerance": (COIN | grid(0.2, 0.58) | LOOSE, BY_TOLERANCE),
+    "span": (COIN | SPAN, UNJUDGED),
+    "span, tolerance": (COIN | SPAN | LOOSE, BY_TOLERANCE),
+    "span, threshold": (COIN | SPAN | SURE, BY_CREDENCE),
+    "mistrust": (COIN | grid(0.2, 0.6) | MISTRUST, ("credence", ALL_FOUR)),
+    "bandit": (TWO_ARMS, BY_CHOICE),
+    "bandit on a span": (ZOLLMAN | SPAN, BY_CHOICE),
+}
+
+
+def test_verdicts_are_given_only_where_they_are_defined(program):
+    cases = {name: CYCLE | EVIDENCE | case for name, (case, _) in CRITERIA.items()}
+    check(program, cases, steps=6, replicates=2, every=3)
+    path = program.folder / "result1.h5"
+    result = datasets(path)
+    for c, row in enumerate(program.json("summary", path)):
+        judged_by, verdicts = CRITERIA[row["case"]][1]
+        assert (result["judged_by"][c], result["verdicts"][c]) == (judged_by, verdicts), row["case"]
+        assert [name for name in ALL_FOUR.split() if row[name] is not None] == verdicts.split()
+        assert (row["share_right"] is not None) == bool(judged_by)
+
+
+def test_with_both_stated_the_threshold_judges_the_grids_that_hold_the_truth(program):
+    settings = COIN | CYCLE | EVIDENCE | grid(0.2, 0.6) | LOOSE | SURE
+    result = datasets(program.run(settings | {"sweep": {"world.bias": [0.6, 0.58]}}))
+    assert list(result["judged_by"]) == ["credence", "tolerance"]
+    assert "0.9" in result["criterion"][0] and "0.05" in result["criterion"][1]
+    assert (result["outcome"] == CORRECT).all()
+
+
+def test_in_a_bandit_a_truth_midway_between_two_hypotheses_has_both_right(program):
     alone = {"steps": 3000, "replicates": 40, "network.kind": "empty", "network.agents": 1}
-    model = {"world.bias": 0.5, "outcome.stop": True} | EVIDENCE | grid(0.1, 0.4, 0.6)
-    with h5py.File(program.run(alone | model)) as file:
+    world = BANDIT | {"world.arms": [0.5], "world.known": 0.05}
+    with h5py.File(program.run(alone | world | FINAL | EVIDENCE | grid(0.1, 0.4, 0.6))) as file:
         assert (file["outcome"][()] == CORRECT).all()
         assert set(file["mean_belief"][0, :, -1].round(1)) == {0.4, 0.6}
 
 
+@pytest.mark.parametrize(
+    ("case", "share_right"),
+    [
+        (COIN | {"world.bias": 0.7, "belief.mean": 0.8, "outcome.tolerance": 0.1}, 1),
+        (COIN | {"world.bias": 0.7, "belief.mean": 0.8 + 1e-10, "outcome.tolerance": 0.1}, 0),
+        (COIN | grid(0.3, 0.6) | SURE | {"belief.prior": [1, 9]}, 0),
+        (COIN | grid(0.3, 0.6) | SURE | {"belief.prior": [1, 9 + 1e-8]}, 1),
+    ],
+)
+def test_rounding_does_not_decide_who_is_right(program, case, share_right):
+    result = datasets(program.run(study({"only": CYCLE | EVIDENCE | case}, steps=0)))
+    assert result["share_right"].item() == share_right
+
+
 def test_a_lone_replicate_is_polarized_like_one_among_many(program):
-    case = DIVIDED | COMPLETE | {"outcome.stop": True, "steps": 200}
+    case = DIVIDED | COMPLETE | FINAL | {"steps": 200}
     for seed in range(12):
         one, many = (
             datasets(program.run(case | {"seed": seed, "replicates": count})) for count in (1, 8)
         )
         for name in ("outcome", "last_step"):
             assert one[name][0, 0] == many[name][0, 0]
-
-
-def test_groups_take_their_members_in_turn(program):
-    graph = nx.barabasi_albert_graph(40, 2, seed=1)
-    nx.set_node_attributes(graph, {a: "left" if a % 10 == 3 else "right" for a in graph}, "side")
-    nx.write_graphml(graph, program.folder / "network.graphml")
-    groups = {
-        "some": {"share": 0.25, "belief": {"alpha": 900}},
-        "hubs": {"highest_degree": 3},
-        "leaves": {"lowest_degree": 4},
-        "left": {"column": "side", "equals": "left"},
-        "two": {"count": 2},
-    }
-    settings = {
-        "steps": 0,
-        "replicates": 2000,
-        "network": {"file": "network.graphml"},
-        "world": {"bias": 0.5},
-        "groups": groups,
-        "output": {"trajectories": "all", "variables": ["alpha"], "edges": False},
-    }
-    with h5py.File(program.run(settings)) as file:
-        group, alpha = file["agents/0/group"], file["agents/0/alpha"][:, 0]
-        names = np.ravel(group.attrs["names"]).astype(str)[0].split("\n")
-        members = {name: group[()] == number for number, name in enumerate(names)}
-    left = [3, 13, 23, 33]
-    free = [agent for agent in graph if agent not in left]
-    hubs = sorted(free, key=lambda agent: -graph.degree[agent])[:3]
-    leaves = sorted(free, key=graph.degree)[:4]
-    for name, expected in [("left", left), ("hubs", hubs), ("leaves", leaves)]:
-        assert (members[name] == np.isin(range(40), expected)).all()
-    for name, size in [("some", 10), ("two", 2)]:
-        assert (members[name].sum(axis=1) == size).all()
-        chosen = np.delete(members[name].sum(axis=0), left + hubs + leaves)
-        assert stats.chisquare(chosen).pvalue > 1e-4
-    assert (alpha == np.where(members["some"], 900, 1)).all()

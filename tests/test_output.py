@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import xarray as xr
+from cases import COIN
 from conftest import ROOT
 from results import datasets
 
@@ -100,6 +101,32 @@ def test_a_network_that_all_share_is_stored_once_with_its_weights(program):
     assert "agents/0/edge_trajectory" not in result
 
 
+def test_a_complete_network_is_stored_as_a_flag(program):
+    """Its five billion edges would take 40 GB."""
+    result = program.run({"steps": 2, "network": {"kind": "complete", "agents": 100_000}} | COIN)
+    assert result.stat().st_size < 10**7
+    with h5py.File(result) as file:
+        assert file["agents/0"].attrs["complete"] == 1
+        assert not {"source", "target", "weight"} & set(file["agents/0"])
+        assert (file["agents/0/degree"][()] == 99_999).all()
+    with h5py.File(program.run(BASE)) as file:
+        assert file["agents/0"].attrs["complete"] == 0
+
+
+def test_notes_on_the_inputs_are_stored_even_when_quiet(program):
+    program.write("source,target,weight,year\na,b,2,1990\nb,c,1,1991\nc,c,1,1992\n", "net.csv")
+    settings = COIN | {"network.file": "net.csv", "social.rule": "evidence"}
+    with h5py.File(program.run(settings)) as file:
+        notes = file.attrs["notes"]
+    for words in ["undirected (assumed)", "1 loop dropped", "'year'", "ignore"]:
+        assert words in notes
+    printed = program("run", "study.toml").stderr.replace(f"{program.folder}/", "")
+    stored = notes.replace(f"{program.folder}/", "").splitlines()
+    assert [note for note in stored if note not in printed] == []
+    with h5py.File(program.run(settings | {"social.rule": "average"})) as file:
+        assert "ignore" not in file.attrs["notes"]
+
+
 @pytest.fixture
 def rich_result(program):
     return program.run(
@@ -108,7 +135,8 @@ def rich_result(program):
             "network": BASE["network"],
             "world": {"kind": "bandit", "arms": [0.4, 0.6]},
             "belief": {"family": "grid", "hypotheses": [0.4, 0.5, 0.6]},
-            "groups.few.count": 2,
+            "groups": {"few": {"count": 2, "exclusive": True}, "some": {"share": 0.5}},
+            "outcome.resolution": 0.01,
             "output": {"variables": ["credence", "choice"], "metrics": True},
             "sweep": {"social.rule": ["none", "evidence"], "outcome.stop": [False, True]},
         }

@@ -44,6 +44,7 @@ def test_a_meaningless_combination_is_refused_with_advice(program, name):
 
 
 MULTIPLICATIVE = {"social.rule": "multiplicative"}
+EXCLUSIVE = COIN | {"groups.a.exclusive": True, "groups.b.exclusive": True}
 
 
 @pytest.mark.parametrize(
@@ -59,13 +60,12 @@ MULTIPLICATIVE = {"social.rule": "multiplicative"}
         (COIN | MISTRUST | grid(0.1, 0.5, 0.9), "exactly two"),
         (COIN | {"belief.family": "gamma"}, "beta"),
         (POISSON | {"belief.family": "beta"}, "gamma"),
-        (COIN | {"social.rule": "geometric", "social.anchor": 0.5}, "social.anchor"),
-        (BANDIT | {"outcome.stop": True}, 'belief.family = "grid"'),
+        (COIN | grid(0.3, 0.6) | {"social.rule": "linear", "social.anchor": 0.5}, "social.anchor"),
         (COIN | {"belief.alpha": {"normal": [5, 1]}}, "uniform or choice"),
         (COIN | {"world.flips": {"gamma": [2, 1]}}, "whole number"),
         (COIN | {"social.self_weight": {"gamma": [2, 1]}}, "from 0 to 1"),
-        (COIN | {"groups.a.names": [1, 2], "groups.b.names": [2]}, "do not overlap"),
-        (COIN | {"groups.a.count": 4, "groups.b.share": 0.6}, "only 7"),
+        (EXCLUSIVE | {"groups.a.names": [1, 2], "groups.b.names": [2]}, "do not overlap"),
+        (EXCLUSIVE | {"groups.a.count": 4, "groups.b.share": 0.6}, "only 7"),
         (COIN | {"groups.a.share": 1, "groups.a.counted": False}, "no agent in the population"),
     ],
 )

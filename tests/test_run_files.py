@@ -1,4 +1,4 @@
-"""Run files: sweeps, --set, the stored settings, groups and agent tables, and the commands."""
+"""Run files: sweeps, --set, the stored settings, agent tables, and the commands."""
 
 import itertools
 import re
@@ -40,7 +40,9 @@ def stored_settings(path):
 def condition(result, index):
     """What a result holds about one condition, as if it were the only one."""
     agents = {k.split("/")[2]: v for k, v in result.items() if k.startswith(f"agents/{index}/")}
-    return agents | {name: result[name][index] for name in ["error", "spread", "outcome", "truth"]}
+    return agents | {
+        name: result[name][index] for name in ["error", "spread", "last_step", "truth"]
+    }
 
 
 def test_the_first_axis_written_varies_slowest(program):
@@ -102,7 +104,8 @@ def test_a_swept_key_displaces_its_rival_in_the_file(program):
 def test_a_sweep_of_many_conditions_keeps_each_in_its_place(program):
     world = 'kind = "normal"\nsd = 1e-6\n[belief]\nmean = 0\nsd = 1'
     sweep = SWEEP.replace("bias = 0.6", world) + "world.mean = { from = 0, to = 1, count = 1201 }"
-    with h5py.File(program.run(sweep, ranks=2)) as result:
+    assert "agents/0/mean" not in run(program, sweep)  # too many conditions to keep them unasked
+    with h5py.File(program.run(sweep, "--set", "output.trajectories=1", ranks=2)) as result:
         assert result["mean_belief"][:, 0, -1] == pytest.approx(np.linspace(0, 1, 1201), abs=1e-4)
         assert result["agents/1080/mean"][0, -1] == pytest.approx(0.9, abs=1e-4)
 
@@ -163,7 +166,8 @@ def test_the_stored_settings_repeat_the_run(program, text):
     first = program.run(text, "--set", "seed=7", "--set", "replicates=3")
     second = program.run(stored_settings(first))
     assert_same_results(first, second)
-    assert "tolerance = 0.01" in stored_settings(first)
+    assert "flips = 10" in stored_settings(first)
+    assert "tolerance" not in stored_settings(first)
 
 
 def test_a_dry_run_lists_the_conditions_and_writes_nothing(program):
@@ -175,6 +179,15 @@ def test_a_dry_run_lists_the_conditions_and_writes_nothing(program):
     assert 0.25 < program.run(MIXED).stat().st_size / (1000 * kilobytes) <= 1
 
 
+def test_a_dry_run_refuses_what_the_run_would(program):
+    """A hundred agents of mean degree 1.5 are next to never connected."""
+    network = {"kind": "erdos-renyi", "agents": 100, "connected": True}
+    settings = {"replicates": 200, "world.bias": 0.6, "network": network}
+    message = program.refuses(settings | {"sweep": {"network.degree": [8, 6, 1.5]}}, "--dry-run")
+    assert "network.connected" in message
+    assert "network.degree = 1.5" in message
+
+
 def test_help_and_version(program):
     assert re.fullmatch(r"credence \d+\.\d+\.\d+\n", program("--version", ranks=2).stdout)
     assert "mpirun -n" in program("--help").stdout
@@ -183,30 +196,6 @@ def test_help_and_version(program):
         options = program(command, "--help").stdout.split("Examples:")[0]
         flags = set(re.findall(r"--[a-z-]+", options)) - {"--help"}
         assert flags and {flag for flag in flags if flag not in manual} == set()
-
-
-def club(program, groups, replicates=1):
-    settings = {"steps": 3, "replicates": replicates, "output.trajectories": "all"}
-    return run(
-        program, settings | {"network.file": str(KARATE), "world.bias": 0.6, "groups": groups}
-    )
-
-
-def test_groups_select_by_name_degree_and_attribute(program):
-    groups = {
-        "named": {"names": [3, "5"]},
-        "hubs": {"highest_degree": 3},
-        "rim": {"lowest_degree": 3},
-    }
-    group = club(program, groups)["agents/0/group"][0]
-    assert [list(np.flatnonzero(group == g)) for g in (1, 2, 3)] == [
-        [0, 32, 33],
-        [3, 5],
-        [9, 11, 12],
-    ]
-    group = club(program, {"side": {"column": "club", "equals": "Mr. Hi"}})["agents/0/group"][0]
-    sides = nx.read_gml(KARATE, label="id").nodes(data="club")
-    assert list(group == 1) == [side == "Mr. Hi" for _, side in sides]
 
 
 def test_a_column_needs_cells_only_for_the_agents_that_use_it(program):
@@ -228,48 +217,6 @@ def test_a_column_needs_cells_only_for_the_agents_that_use_it(program):
     for two in [{"names": [2], "belief.mean": 0.2}, {"count": 1, "belief.alpha": 2}]:
         message = program.refuses(settings | {"groups": groups | {"two": two}})
         assert "a of agent '2' must be" in message
-
-
-def test_random_groups_are_drawn_anew_from_those_not_taken(program):
-    groups = {"a": {"share": 0.5}, "b": {"count": 4}, "c": {"names": [0]}}
-    group = club(program, groups, replicates=400)["agents/0/group"]
-    assert {tuple(np.bincount(row)) for row in group} == {(12, 17, 4, 1)}
-    assert (group[:, 0] == 3).all()
-    assert (group[:, 1:] == 1).mean(axis=0) == pytest.approx(17 / 33, abs=0.1)
-
-
-@pytest.mark.parametrize("counted", [True, False])
-def test_zealots_stay_put_and_have_their_own_series(program, counted):
-    zealots = {"belief": {"mean": 0.9}, "world.flips": 0, "social.self_weight": 1}
-    result = club(program, {"zealots": zealots | {"count": 5, "counted": counted}})
-    means, is_zealot = result["agents/0/mean"][0], result["agents/0/group"][0] == 1
-    assert means[:, is_zealot] == pytest.approx(0.9)
-    population = ~is_zealot | counted
-    for path, who in [
-        ("groups/zealots/", is_zealot),
-        ("groups/rest/", ~is_zealot),
-        ("", population),
-    ]:
-        error = np.abs(means[:, who] - 0.6)
-        assert result[path + "mean_belief"][0, 0] == pytest.approx(means[:, who].mean(axis=1))
-        assert result[path + "error"][0, 0] == pytest.approx(error.mean(axis=1))
-        assert result[path + "spread"][0, 0] == pytest.approx(means[:, who].std(axis=1), abs=1e-9)
-        assert result[path + "share_right"][0, 0] == pytest.approx((error <= 0.01).mean(axis=1))
-
-
-def test_a_false_world_leaves_the_truth_as_it_is(program):
-    text = (
-        SMALL + "[groups.misled]\nnames = [2]\nworld.bias = 0\n[output]\nvariables = ['observed']"
-    )
-    result = run(program, text)
-    assert list(result["agents/0/observed"][0].sum(axis=0) == 0) == [a == 2 for a in range(6)]
-    assert result["truth"][0] == 0.6
-
-
-def test_a_group_that_a_condition_lacks_is_nan_there(program):
-    result = run(program, SWEEP + "z = [{ label = 'no' }, { label = 'yes', groups.z.count = 2 }]")
-    assert np.isnan(result["groups/z/error"][0]).all()
-    assert np.isfinite(result["groups/z/error"][1]).all()
 
 
 @pytest.mark.parametrize(
@@ -294,7 +241,10 @@ def test_agents_take_values_and_groups_from_columns(program, table):
         nx.set_node_attributes(graph, {"a": 1.5, "b": 2.5, "c": 3.5}, "alpha")
         nx.set_node_attributes(graph, {"a": "x", "b": "y", "c": "x"}, "side")
     nx.write_graphml(graph, program.folder / "net.graphml")
-    groups = {"groups.y": {"column": "side", "equals": "y"}, "output.variables": ["alpha"]}
+    groups = {
+        "groups.y": {"column": "side", "equals": "y", "exclusive": True},
+        "output.variables": ["alpha"],
+    }
     result = run(program, settings | groups)
     assert list(result["agents/0/alpha"][0, 0]) == [1.5, 2.5, 3.5]
     assert list(result["agents/0/group"][0]) == [0, 1, 0]

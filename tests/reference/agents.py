@@ -1,34 +1,29 @@
-"""Each agent's own settings, group and weights."""
+"""Each agent's own settings and weights."""
 
 from mpmath import fsum, mpf
+
+from .groups import overrides_for
+
+SIZE_KEYS = {"poisson": ("world.exposure", 1), "normal": ("world.samples", 1)}
 
 
 class Agent(dict):
     """The dotted keys of a run file, as they hold for one agent.
 
-    `weights` maps the agent and its sources to their weights. Groups must be given by `names`,
-    and values that differ by agent by `column`.
+    `weights` maps the agent and its sources to their weights. Values that differ by agent must be
+    given by `column`.
     """
 
     def __init__(self, number, settings, columns, incoming):
-        self.group = next((g for g in groups(settings) if is_member(number, g, settings)), "rest")
-        prefix = f"groups.{self.group}."
-        overrides = {k.removeprefix(prefix): v for k, v in settings.items() if k.startswith(prefix)}
-        for key, value in (settings | overrides).items():
+        for key, value in (settings | overrides_for(number, settings)).items():
             if isinstance(value, dict) and "column" in value:
                 value = columns[value["column"]][number]
             self[key] = mpf(value) if type(value) in (int, float) else value
         self.weights = weights(number, self.get("social.self_weight"), incoming)
         self.sources = [j for j in self.weights if j != number]
         self.counted = self.get("counted", True)
-
-
-def groups(settings):
-    return {key.split(".")[1] for key in settings if key.startswith("groups.")}
-
-
-def is_member(number, group, settings):
-    return str(number) in map(str, settings[f"groups.{group}.names"])
+        self.rule = self.get("social.rule", "average")
+        self.experiment_size = self.get(*SIZE_KEYS.get(self.get("world.kind"), ("world.flips", 10)))
 
 
 def weights(number, self_weight, incoming):

@@ -1,129 +1,120 @@
-"""What a population's beliefs amount to: who is right, the four series, the outcome, the stop."""
+"""What beliefs amount to: who is right, the measures, the clusters and the outcome."""
 
-from mpmath import fsum, sqrt
+from mpmath import fsum, mpf, nan, sqrt
 
 from .beliefs import Grid
-from .rules import distrust, within_reach
+from .rules import distrust
+from .state import KNOWN
+from .ties import above, equal, within
 
-UNDECIDED, CORRECT, WRONG, POLARIZED = range(4)
-KNOWN = -1
-SIZE_KEYS = {"poisson": ("world.exposure", 1), "normal": ("world.samples", 1)}
-TRUTH_KEYS = {"coin": "world.bias", "poisson": "world.rate", "normal": "world.mean"}
-
-
-def experiment_size(agent):
-    return agent.get(*SIZE_KEYS.get(agent.get("world.kind"), ("world.flips", 10)))
+NONE, UNDECIDED, CORRECT, WRONG, POLARIZED = range(-1, 4)
 
 
-class Verdict:
-    """Judges one step from `beliefs[arm][agent]`.
+def clusters(means, resolution):
+    near = sum(within(a, b, resolution) for a in means for b in means)
+    return mpf(len(means) ** 2) / near
 
-    Choices go by the recorded `means[agent][arm]`, since two sharp beliefs can tie as doubles.
-    """
 
-    def __init__(self, settings, agents, beliefs, means):
-        self.agents = agents
-        self.means = means
-        self.rule = settings.get("social.rule", "average")
-        self.tolerance = settings.get("outcome.tolerance", 0.01)
-        self.threshold = settings.get("outcome.threshold", 0.99)
-        self.known = settings.get("world.known")
-        self.bandit = settings.get("world.kind") == "bandit"
-        self.greedy_only = settings.get("choice.rule", "greedy") == "greedy"
+def in_camps(means, resolution):
+    coarse, fine = clusters(means, resolution), clusters(means, resolution / 2)
+    return not above(1.2, coarse) and not above(fine, 1.25 * coarse)
+
+
+class Judge:
+    """Judges one state. `members` are the counted agents, or those of a group."""
+
+    def __init__(self, state):
+        self.state, self.settings = state, state.settings
+        self.beliefs = state.judged_beliefs
+        self.bandit = state.kind == "bandit"
+        self.tolerance = self.settings.get("outcome.tolerance")
+        self.threshold = self.settings.get("outcome.threshold", 0.99)
+        self.by_credence = self.asks_for_credence()
+        self.judges = self.bandit or self.by_credence or self.tolerance is not None
+        self.resolution = self.settings.get("outcome.resolution", self.default_resolution())
+
+    def asks_for_credence(self):
+        belief, stated = self.beliefs[0], "outcome.threshold" in self.settings
+        if not isinstance(belief, Grid):
+            return False
+        holds_truth = any(equal(h, self.state.truth) for h in belief.hypotheses)
+        listed = not isinstance(self.settings["belief.hypotheses"], dict)
         if self.bandit:
-            truths = settings["world.arms"]
-        else:
-            truths = [settings[TRUTH_KEYS[settings.get("world.kind", "coin")]]]
-        self.truth = max(truths)
-        best_arm = truths.index(self.truth)
-        self.best = KNOWN if self.known is not None and self.known >= self.truth else best_arm
-        self.beliefs = beliefs[best_arm]
-        self.grid = isinstance(self.beliefs[0], Grid)
-        self.counted = [i for i, agent in enumerate(agents) if agent.counted]
+            return stated or listed
+        return holds_truth and (stated or (listed and self.tolerance is None))
 
-    def greedy(self, i):
-        """The options among which a greedy agent chooses."""
-        means = self.means[i]
-        if self.known is not None and self.known >= max(means):
-            return [KNOWN]
-        return [arm for arm, mean in enumerate(means) if mean == max(means)]
+    def default_resolution(self):
+        if self.settings.get("social.rule") != "bounded-confidence":
+            return None
+        agents = self.state.agents
+        return fsum(agent["social.confidence"] for agent in agents) / len(agents) / 2
 
     def convinced_of(self, i):
         belief = self.beliefs[i]
         pairs = zip(belief.hypotheses, belief.credence, strict=True)
-        return next((h for h, credence in pairs if credence > self.threshold), None)
+        return next((h for h, credence in pairs if above(credence, self.threshold)), None)
+
+    def convinced_of_truth(self, i):
+        """A bandit's grid may lack the truth, and then the nearest hypothesis stands for it."""
+        conviction, truth = self.convinced_of(i), self.state.truth
+        nearest = min(abs(h - truth) for h in self.beliefs[i].hypotheses)
+        return conviction is not None and within(conviction, truth, nearest)
 
     def right(self, i):
-        if self.bandit and self.greedy(i) != [self.best]:
-            return False
-        if self.grid and self.best != KNOWN:
-            distances = {h: abs(h - self.truth) for h in self.beliefs[i].hypotheses}
-            nearest = [h for h, d in distances.items() if d <= min(distances.values()) + 1e-12]
-            return self.convinced_of(i) in nearest
-        return self.bandit or abs(self.beliefs[i].mean - self.truth) <= self.tolerance
+        if self.bandit:
+            best = self.state.best_among(self.state.truths)
+            if not set(self.state.greedy(i)) <= set(best):
+                return False
+            return best == [KNOWN] or not self.by_credence or self.convinced_of_truth(i)
+        if self.by_credence:
+            return self.convinced_of_truth(i)
+        return self.judges and within(self.beliefs[i].mean, self.state.truth, self.tolerance)
 
     def given_up(self, i):
         if self.bandit:
-            return self.best not in self.greedy(i)
+            return set(self.state.greedy(i)).isdisjoint(self.state.best_among(self.state.truths))
         return self.convinced_of(i) is not None and not self.right(i)
 
-    def experiments(self, i):
-        settled = self.bandit and self.greedy_only and self.greedy(i) == [KNOWN]
-        return experiment_size(self.agents[i]) > 0 and not settled
+    def means(self, members):
+        return [self.beliefs[i].mean for i in members]
 
     def series(self, members):
-        means = [self.beliefs[i].mean for i in members]
+        means = self.means(members)
         centre = fsum(means) / len(means)
         return {
             "mean_belief": centre,
-            "error": fsum(abs(mean - self.truth) for mean in means) / len(means),
+            "error": fsum(abs(mean - self.state.truth) for mean in means) / len(means),
             "spread": sqrt(fsum((mean - centre) ** 2 for mean in means) / len(means)),
-            "share_right": sum(map(self.right, members)) / len(members),
+            "share_right": sum(map(self.right, members)) / len(members) if self.judges else nan,
         }
 
-    def wrong(self):
+    def clusters(self, members):
+        return nan if self.resolution is None else clusters(self.means(members), self.resolution)
+
+    def wrong(self, members):
         if self.bandit:
-            return all(map(self.given_up, self.counted))
-        if self.grid:
-            convictions = {self.convinced_of(i) for i in self.counted}
-            return len(convictions) == 1 and None not in convictions
-        return self.agree()
+            return all(map(self.given_up, members))
+        convictions = {self.convinced_of(i) for i in members} if self.by_credence else {None}
+        return len(convictions) == 1 and None not in convictions
 
-    def agree(self):
-        means = [self.beliefs[i].mean for i in self.counted]
-        return max(means) - min(means) <= self.tolerance
+    def locked_apart(self, members):
+        """O'Connor and Weatherall's polarization: those who gave up ignore those who are right."""
+        agents, beliefs = self.state.agents, self.beliefs
+        right, given_up = (set(filter(test, members)) for test in (self.right, self.given_up))
+        across = [(i, j) for i in given_up for j in right.intersection(agents[i].sources)]
+        ignored = [distrust(agents[i], beliefs[i], beliefs[j]) == 1 for i, j in across]
+        return right | given_up == set(members) and any(ignored) and all(ignored)
 
-    def links(self):
-        """Every (listener, source) among counted agents."""
-        return [(i, j) for i in self.counted for j in self.agents[i].sources if j in self.counted]
+    def polarized(self, members):
+        if self.settings.get("social.rule") == "mistrust" and (self.bandit or self.by_credence):
+            return self.locked_apart(members)
+        return self.resolution is not None and in_camps(self.means(members), self.resolution)
 
-    def polarized(self):
-        agents, beliefs = self.agents, self.beliefs
-        if self.rule == "bounded-confidence":
-            reach = {
-                (i, j): within_reach(agents[i], beliefs[i], beliefs[j]) for i, j in self.links()
-            }
-            gaps = [abs(beliefs[i].mean - beliefs[j].mean) for i, j in reach if reach[i, j]]
-            return not all(reach.values()) and all(gap <= self.tolerance for gap in gaps)
-        if self.rule == "mistrust":
-            across = [(i, j) for i, j in self.links() if self.given_up(i) and self.right(j)]
-            return all(self.right(i) or self.given_up(i) for i in self.counted) and all(
-                distrust(agents[i], beliefs[i], beliefs[j]) == 1 for i, j in across
-            )
-        return False
-
-    def outcome(self):
-        if all(map(self.right, self.counted)):
+    def outcome(self, members):
+        if all(map(self.right, members)):
             return CORRECT
-        if self.wrong():
+        if self.polarized(members):
+            return POLARIZED
+        if self.wrong(members):
             return WRONG
-        return POLARIZED if self.polarized() else UNDECIDED
-
-    def final(self):
-        """Whether `outcome.stop` ends the replicate here."""
-        outcome = self.outcome()
-        if outcome in (UNDECIDED, CORRECT):
-            return outcome == CORRECT
-        if outcome == POLARIZED and self.rule == "mistrust":
-            return not any(self.experiments(i) for i in self.counted if self.given_up(i))
-        return not any(map(self.experiments, range(len(self.agents))))
+        return UNDECIDED if self.bandit or self.by_credence else NONE

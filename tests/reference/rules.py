@@ -1,8 +1,9 @@
-"""The exchange half of a step: from everyone's beliefs about one arm to their next beliefs."""
+"""The rules: from everyone's beliefs about one arm to their next beliefs."""
 
 from mpmath import exp, fprod, fsum
 
 from .beliefs import Grid, weighted_sum
+from .ties import within
 
 HIGHEST_ODDS = exp(700)
 
@@ -17,27 +18,26 @@ def distrust(agent, own, other):
 
 
 def within_reach(agent, own, other):
-    return abs(own.mean - other.mean) <= agent["social.confidence"]
+    return within(own.mean, other.mean, agent["social.confidence"])
 
 
-def average(agent, own, prior, weights, heard):
+def average(own, weights, heard):
     total = fsum(weights)
-    pooled = weighted_sum(weights, [b.mean for b in heard]) / total if total else own.mean
-    anchor = agent.get("social.anchor", 0)
-    return own.with_mean(anchor * prior.mean + (1 - anchor) * pooled)
+    return own.with_mean(weighted_sum(weights, [b.mean for b in heard]) / total) if total else own
 
 
-def pool(rule, agent, own, prior, beliefs):
+def pool(agent, own, beliefs):
     """One agent's belief after a rule that combines beliefs."""
+    rule = agent.rule
     weights = list(agent.weights.values())
     heard = [beliefs[j] for j in agent.weights]
-    if rule == "average":
-        return average(agent, own, prior, weights, heard)
-    if rule == "bounded-confidence":
-        near = [w * within_reach(agent, own, b) for w, b in zip(weights, heard, strict=True)]
-        return average(agent, own, prior, near, heard)
     if rule == "none" or not agent.sources:
         return own
+    if rule == "average":
+        return average(own, weights, heard)
+    if rule == "bounded-confidence":
+        near = [w * within_reach(agent, own, b) for w, b in zip(weights, heard, strict=True)]
+        return average(own, near, heard)
     if rule == "linear":
         return own.linear(weights, heard)
     if rule == "geometric":
@@ -66,12 +66,6 @@ def mistrust(agents, beliefs, seen, sequential):
     return live
 
 
-def step(settings, agents, priors, beliefs, seen):
-    """Experiment and exchange; `seen` is each agent's observation of this arm, or None."""
-    rule = settings.get("social.rule", "average")
-    if rule == "mistrust":
-        return mistrust(agents, beliefs, seen, settings.get("social.order") != "simultaneous")
-    if rule == "evidence":
-        return [learn(beliefs[i], [seen[j] for j in a.weights]) for i, a in enumerate(agents)]
-    informed = [learn(belief, [own]) for belief, own in zip(beliefs, seen, strict=True)]
-    return [pool(rule, a, informed[i], priors[i], informed) for i, a in enumerate(agents)]
+def anchored(agent, belief, prior):
+    anchor = agent.get("social.anchor", 0)
+    return belief.with_mean(anchor * prior.mean + (1 - anchor) * belief.mean) if anchor else belief

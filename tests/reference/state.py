@@ -1,0 +1,64 @@
+"""All that is true of a replicate at one step."""
+
+from dataclasses import dataclass, field
+
+from .ties import above, equal
+
+KNOWN = -1
+TRUTH_KEYS = {"coin": "world.bias", "poisson": "world.rate", "normal": "world.mean"}
+
+
+@dataclass
+class State:
+    """`priors`, `beliefs` and this step's observations `seen` are indexed [arm][agent].
+
+    A stage replaces these lists and never changes them, so a shallow copy is a snapshot.
+    """
+
+    settings: dict
+    agents: list
+    priors: list
+    beliefs: list
+    seen: list = field(default_factory=list)
+    step: int = 0
+
+    @property
+    def kind(self):
+        return self.settings.get("world.kind", "coin")
+
+    @property
+    def truths(self):
+        if self.kind == "bandit":
+            return self.settings["world.arms"]
+        return [self.settings[TRUTH_KEYS[self.kind]]]
+
+    @property
+    def truth(self):
+        return max(self.truths)
+
+    @property
+    def judged_beliefs(self):
+        """Series and verdicts describe the beliefs about the best arm."""
+        return self.beliefs[self.truths.index(self.truth)]
+
+    @property
+    def counted(self):
+        return [i for i, agent in enumerate(self.agents) if agent.counted]
+
+    def best_among(self, payoffs):
+        """The options of a bandit that pay most, if its arms pay so much."""
+        known = self.settings.get("world.known")
+        if known is not None and not above(max(payoffs), known):
+            return [KNOWN]
+        return [arm for arm, payoff in enumerate(payoffs) if equal(payoff, max(payoffs))]
+
+    def greedy(self, i):
+        """The options among which a greedy agent chooses."""
+        return self.best_among([of_arm[i].mean for of_arm in self.beliefs])
+
+    def is_greedy(self, i):
+        return self.kind == "bandit" and self.agents[i].get("choice.rule", "greedy") == "greedy"
+
+    def will_experiment(self, i):
+        settled = self.is_greedy(i) and self.greedy(i) == [KNOWN]
+        return self.agents[i].experiment_size > 0 and not settled
