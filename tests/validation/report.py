@@ -13,7 +13,7 @@ from studies import STUDIES, Figure, Runner
 
 INTRODUCTION = """# Validation
 
-Credence's figures beside published ones and closed forms, from the files in
+Credence's figures beside those of public replications and closed forms, from the files in
 [runs/](../runs/README.md) as they stand. {verdict}
 
 This command runs them all and writes this page. The figures are the same on any machine and any

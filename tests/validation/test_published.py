@@ -37,6 +37,22 @@ def test_zealots_do_most_harm_on_hubs(program):
     assert error["none"] < 0.01 < error["at random"] < error["on hubs"] < 0.9 - 0.55
 
 
+def test_open_minds_leave_fewer_camps(program):
+    rows = Runner(program, 16).summary("camps")
+    clusters = [row["clusters"] for row in rows]
+    assert clusters == sorted(clusters, reverse=True)
+    assert (rows[0]["polarized"], rows[-1]["polarized"], clusters[-1]) == (1, 0, 1)
+    assert {row["stopped"] for row in rows} == {1}
+
+
+def test_misinformation_does_most_harm_in_its_own_faction(program):
+    result = Runner(program, 50).run("factions")
+    (_, near), (control, far) = (
+        program.json("summary", result, "--group", name) for name in ("mr_hi", "officer")
+    )
+    assert control["error_high"] < far["error_low"] < far["error_high"] < near["error_low"]
+
+
 def test_unequal_evidence_is_best_pooled_geometrically(program):
     error = errors(program, "event-rate", "social.rule")
     assert error["geometric"] < error["average"] < error["none"]
