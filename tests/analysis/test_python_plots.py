@@ -2,9 +2,10 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import ROOT, Program
-from package import BANDIT, COIN, SWEEP, credence, opened
+from package import BANDIT, COIN, KARATE, SWEEP, credence, opened
 from PIL import Image
 from scipy import stats
 
@@ -190,3 +191,30 @@ def test_a_lattice_is_laid_out_flat(program, ax):
     edges = np.array(plot.network(result, ax=ax).collections[0].get_segments())
     lengths = np.linalg.norm(edges[:, 0] - edges[:, 1], axis=1)
     assert len(lengths) == 760 and lengths.max() < 1.5 * lengths.min()
+
+
+def test_the_replicates_of_one_condition_against_a_measure(program, ax):
+    network = {"kind": "erdos-renyi", "agents": 8, "probability": 0.4}
+    changes = {"replicates": 400, "outcome": {"tolerance": 0.04}, "output": {"metrics": True}}
+    result = opened(program, COIN | changes | {"network": network})
+    rows = result.outcomes()
+    plot.against_measure(result, "clustering", "crowd_error", ax=ax)
+    assert np.array_equal(ax.collections[0].get_offsets(), rows[["clustering", "crowd_error"]])
+    assert ax.get_yscale() == "log"
+    bins = pd.qcut(rows.edges, 8, duplicates="drop")
+    expected = (
+        rows.assign(correct=rows.outcome == "correct")
+        .groupby(bins, observed=True)[["edges", "correct"]]
+        .mean()
+    )
+    assert np.allclose(plot.against_measure(result, "edges").lines[0].get_xydata(), expected)
+
+
+def test_views_are_told_apart_like_groups(program, ax):
+    groups = {"officers": {"column": "club", "equals": "Officer"}}
+    result = opened(program, COIN | {"network": KARATE, "groups": groups})
+    assert legend(plot.groups(result, ax=ax)) == ["all agents", "officers", "truth"]
+    network = plot.network(result)
+    assert legend(network) == ["others", "officers"]
+    officers = [v["mean"] for v in result.network().nodes.values() if v["club"] == "Officer"]
+    assert network.collections[-1].get_array().tolist() == officers

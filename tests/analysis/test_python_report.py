@@ -7,8 +7,11 @@ import shutil
 import subprocess
 import sys
 
+import h5py
+import numpy as np
 import pytest
 from conftest import ROOT
+from matplotlib.figure import Figure
 from package import BANDIT, COIN, KARATE, SWEEP, credence
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -23,7 +26,7 @@ STUDIES = {
         "Error|Trajectories|network at the start",
         "often|Groups",
     ),
-    "sweep": (SWEEP, "How often|By the network's|Groups|Beliefs", "Choices"),
+    "sweep": (SWEEP, "How far from|By the network's|Groups|Beliefs", "Choices"),
     "bandit": (BANDIT | {"output": BANDIT["output"] | {"agents": 2}}, "Choices|Beliefs", "Groups"),
     "stopping grids": (
         BANDIT
@@ -181,3 +184,78 @@ def test_a_browser_shows_the_report_wide_and_narrow_with_labels_as_text(program)
         assert view["overflow"] == view["foreign"] == 0 and view["narrowest"] > 280
         assert view["hidden"] == [0]
         assert view["cells"] == labels and {*labels, "<img src=x>"} <= set(view["drawn"])
+
+
+def findings(page):
+    """The sentences of each finding, by its subject."""
+    found = re.findall('class="finding"><b>(.*?)</b>(.*?)</div>', html.unescape(page))
+    return {subject: re.findall("<p>(.*?)</p>", text) for subject, text in found}
+
+
+def test_the_report_leads_with_what_each_axis_does(program):
+    sweep = {"social.rule": ["none", "average"], "outcome.tolerance": [0.01, 0.05]}
+    result = credence.open(program.run(COIN | {"replicates": 50, "output": BARE, "sweep": sweep}))
+    page, error = credence.report.html(result), result.summary().error
+    (subject, (rule, tolerance)), _ = findings(page).items()
+    low, high = map(float, re.search(r"from (\S+) \(average\) to (\S+) \(none\)", rule).groups())
+    assert subject.startswith("Final error") and "more than chance" in rule
+    assert (low, high) == pytest.approx((error[2], error[0]), rel=0.005)
+    assert tolerance == "It does not change with outcome.tolerance."
+    assert re.search(r"outcome.tolerance = 0.05: [^<]*0\.05", page)
+
+
+def test_the_widest_of_many_gaps_is_not_taken_for_a_finding(program):
+    sweep = {"social.anchor": {"from": 0, "to": 1e-9, "count": 60}}
+    path = program.run(COIN | {"replicates": 40, "output": BARE, "sweep": sweep})
+    with h5py.File(path, "r+") as file:
+        file["error"][:, :, -1] = np.random.default_rng(1).exponential(size=(60, 40))
+    result = credence.open(path)
+    assert (result.differences("error", int(result.summary().error.idxmin())).low > 0).any()
+    assert "Chance alone" in next(iter(findings(credence.report.html(result)).values()))[0]
+
+
+def test_a_study_of_times_has_no_final_figures(program):
+    outcome = {"stop": "consensus", "resolution": 0.01}
+    sweep = {"network.kind": ["cycle", "star"]}
+    study = COIN | {"steps": 500, "network": {"agents": 9}, "outcome": outcome, "sweep": sweep}
+    page = credence.report.html(program.run(study))
+    assert titles(page).startswith("How long it takes to stop\nWhen they stop")
+    assert not re.search("How far|Error|<th>error", page) and "different stages" in page
+
+
+def test_the_report_has_the_notes_and_each_group(program):
+    program.write("a b\nb c\nc c\n", "<net>.txt")
+    groups = {"ends": {"names": ["a", "c"]}, "loud": {"names": ["a"], "world.flips": 99}}
+    result = credence.open(program.run(COIN | {"network": {"file": "<net>.txt"}, "groups": groups}))
+    page = credence.report.html(result)
+    assert "loop" in result.notes[0] and html.escape(result.notes[0]) in page
+    parts = dict(re.findall("<h3>(\\w+).*?</h3>(.*?)(?=<h3>|</section>)", page, re.DOTALL))
+    assert list(parts) == ["ends", "loud", "rest"] and "ends (a view" in page
+    for name, part in parts.items():
+        shown = float(re.search("<p>error</p><span>(.*?)<", part)[1])
+        assert shown == pytest.approx(result.summary(name).error[0], rel=0.005)
+
+
+def test_the_measure_that_explains_the_outcome_is_drawn(program):
+    """Averaging for long makes the crowd as accurate as its effective agents allow."""
+    kinds = [{"kind": kind} for kind in ("cycle", "complete", "star", "wheel", "path")]
+    kinds += [{"kind": "barabasi-albert", "links": links} for links in (1, 3)]
+    axis = [{"label": str(n), "network": kind | {"agents": 30}} for n, kind in enumerate(kinds)]
+    study = {
+        "steps": 2000,
+        "replicates": 400,
+        "world": {"bias": 0.5, "flips": 0},
+        "belief": {"mean": {"uniform": [0.1, 0.9]}},
+        "output": BARE | {"metrics": True},
+        "sweep": {"shape": axis},
+    }
+    assert "By the network's effective agents" in titles(credence.report.html(program.run(study)))
+
+
+def test_no_network_is_drawn_in_one_colour(program):
+    study = ONE | {"steps": 300, "world": {"bias": 0.6, "flips": 0}, "output": {"every": 1}}
+    result = credence.open(program.run(study))
+    (step,) = re.findall(r"The network at step (\d+)", titles(credence.report.html(result)))
+    nodes = credence.plot.network(result, step=int(step), ax=Figure().subplots()).collections[-1]
+    colours = nodes.to_rgba(nodes.get_array())
+    assert np.ptp(colours, axis=0).max() > 0.1 and min(nodes.to_rgba(0.6)) < 0.8

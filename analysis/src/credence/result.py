@@ -40,7 +40,7 @@ class Result(File):
 
     def __init__(self, path: FilePath) -> None:
         super().__init__(path)
-        if Path(f"{self.path}.partial").exists():
+        if Path(f"{self.path.resolve()}.partial").exists():
             message = f"{path} is the older result; the run that is to replace it is unfinished"
             warnings.warn(message, stacklevel=3)
         columns = self._lines("columns") or self._lines("axes")  # format 1 has only the axes

@@ -2,7 +2,7 @@
 
 import warnings
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -46,6 +46,15 @@ def by_agent(data: xr.Dataset) -> dict[str, xr.Variable]:
     return variables
 
 
+class Groups(NamedTuple):
+    places: NDArray[Any]  # in `names`, by recorded agent
+    names: list[str]  # the first is for those in no group
+
+    def in_order(self, places: NDArray[Any]) -> list[int]:
+        """Those that occur: the first, and then the others by name."""
+        return sorted(np.unique(places).tolist(), key=lambda g: (g > 0, self.names[g]))
+
+
 class Trajectory:
     """`data` has the agents' values by step and agent, and `settings` those of the condition."""
 
@@ -66,14 +75,20 @@ class Trajectory:
         self.rows = int(np.searchsorted(agents.step, self.last_step)) + 1
         if result.has("failed") and result.root["failed"][condition, replicate]:
             self.rows = max(1, self.rows - 1)
-        self._group = result.root[f"agents/{condition}/group"], replicate
-        self.group_names: list[str] = attributes(self._group[0])["names"].split("\n")
+        self._stored, self._replicate = result.root[f"agents/{condition}"], replicate
 
     @cached_property
-    def groups(self) -> NDArray[Any]:
-        """Each recorded agent's place in `group_names`."""
-        dataset, replicate = self._group
-        return np.asarray(dataset[replicate])
+    def groups(self) -> Groups:
+        """What tells agents apart in a plot: their groups, and their views unless those overlap."""
+        stored, replicate = self._stored, self._replicate
+        names = attributes(stored["group"])["names"].split("\n")
+        places = stored["group"][replicate].astype(int)
+        views = {name: flags[replicate] != 0 for name, flags in stored.get("views", {}).items()}
+        if views and np.max(sum(views.values())) <= 1:
+            for place, members in enumerate(views.values(), start=len(names)):
+                places[members & (places == 0)] = place
+            names = ["others", *names[1:], *views]
+        return Groups(places, names if len(names) > 1 else ["agents"])
 
     @cached_property
     def links(self) -> Links:
@@ -106,10 +121,6 @@ class Trajectory:
     def about(self, text: str, arm: int | None = None) -> str:
         """A label, which in a bandit with several arms names the one that is shown."""
         return f"{text}, arm {self.arm(arm)}" if self.arms > 1 else text
-
-    def groups_in_order(self, groups: NDArray[Any]) -> list[int]:
-        """Those that occur: `rest`, and then the others by name."""
-        return sorted(np.unique(groups).tolist(), key=lambda g: (g > 0, self.group_names[g]))
 
     def place(self, agent: int | str) -> int:
         """Where an agent is among the recorded ones."""

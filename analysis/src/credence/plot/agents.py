@@ -41,7 +41,7 @@ def trajectories(
         values = values.sel(hypothesis=min(values.hypothesis, key=lambda h: abs(h - truths[0])))
         is_true = np.allclose(truths, values.hypothesis, rtol=1e-12, atol=0)
         names["credence"] = f"credence in {'the truth' if is_true else f'{values.hypothesis:g}'}"
-    groups = run.groups
+    groups = run.groups.places
     agents = _some_of_each(groups)
     values = values.isel(step=style.some_steps(run.rows), agent=agents)
     values = values.sel(step=slice(min(first_step, run.last_step), None))
@@ -49,12 +49,12 @@ def trajectories(
     ax = style.prepare_steps(ax, run.about(name, arm) if "arm" in run.data[variable].dims else name)
     lines = np.stack(np.broadcast_arrays(values.step.to_numpy(), values.to_numpy().T), axis=-1)
     handles, labels = [], []
-    for index, group in enumerate(run.groups_in_order(groups)):
+    for index, group in enumerate(run.groups.in_order(groups)):
         members, look = lines[groups[agents] == group], style.line_style(index)
         alpha = float(np.clip(3 / np.sqrt(len(members)), 0.25, 0.9))
         ax.add_collection(LineCollection(list(members), **look, alpha=alpha, linewidths=0.8))
         handles.append(Line2D([], [], **look))
-        labels.append(run.group_names[group] if len(run.group_names) > 1 else "agents")
+        labels.append(run.groups.names[group])
     if variable == "mean" and not np.isnan(truths).all():
         steps = values.step.to_numpy()
         handles.append(style.draw_truth(ax, steps, truths[np.searchsorted(run.data.step, steps)]))

@@ -116,7 +116,7 @@ class Drawing:
         self.edges: list[Artist] = []
         self._show_edges(self._step(0))
         others = self.ax.scatter(xy[~recorded, 0], xy[~recorded, 1], size / 5, "#999999", lw=0)
-        key = self._draw_nodes(run.groups[places[recorded]], xy[recorded], size)
+        key = self._draw_nodes(run.groups.places[places[recorded]], xy[recorded], size)
         if not recorded.all():
             key.append((others, "not recorded"))
         style.legend(self.ax, [handle for handle, _ in key], [name for _, name in key])
@@ -163,7 +163,7 @@ class Drawing:
         look: dict[str, Any] = {"edgecolors": style.INK, "linewidths": 0.6, "zorder": 3}
         self.nodes: list[tuple[PathCollection, NDArray[Any]]] = []
         key: list[tuple[Artist, str]] = []
-        for index, group in enumerate(run.groups_in_order(groups)):
+        for index, group in enumerate(run.groups.in_order(groups)):
             members, marker = groups == group, style.MARKERS[index % len(style.MARKERS)]
             x, y = xy[members].T
             # The shape of a small dot cannot be made out, so a few among many are enlarged.
@@ -172,7 +172,7 @@ class Drawing:
             dots.set(cmap=BELIEFS, norm=self.norm)
             self.nodes.append((dots, members))
             handle = Line2D([], [], marker=marker, ls="", color=style.INK, fillstyle="none")
-            key.append((handle, run.group_names[group] if len(run.group_names) > 1 else "agents"))
+            key.append((handle, run.groups.names[group]))
         return key
 
     def set_scale(self, reach: float | None, bar: bool) -> None:

@@ -67,10 +67,11 @@ def groups(
     if not names:
         raise NotRecorded("this condition has no groups; add a table [groups.NAME]")
     names.sort(key=lambda name: name != "rest")  # so that colours match those of `trajectories`
-    lines = [Line(name, condition, name) for name in names[: style.MOST_LINES]]
-    title = "group" * (len(lines) == 1)
-    name = style.name_of(quantity)
-    return _Series(result, quantity, band).draw(lines, len(names), title, log, ax, name)
+    lines = [Line(name, condition, name) for name in names]
+    if "rest" not in names:  # views need something to be compared with
+        lines.insert(0, Line("all agents", condition, None))
+    shown, name = lines[: style.MOST_LINES], style.name_of(quantity)
+    return _Series(result, quantity, band).draw(shown, len(lines), "", log, ax, name)
 
 
 def stopping(result: Result, where: Where = None, *, ax: Axes | None = None) -> Axes:
