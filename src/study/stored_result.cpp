@@ -41,7 +41,7 @@ h5::File open_stored(const std::filesystem::path& path) {
   try {
     h5::File file = h5::File::read(path);
     if (file.text("format") != "credence") throw JobError("its format is " + file.text("format"));
-    if (file.number("format_version") <= 2) return file;
+    if (file.number("format_version") <= format_version) return file;
   } catch (const JobError& error) {
     throw InputError(
         fmt::format("{} is not a result of `credence run` ({})", path.string(), error.what()));

@@ -183,7 +183,7 @@ def test_a_network_shows_a_small_group_and_explains_its_grey_dots(program, ax):
     changes = {"groups": {"few": {"names": [3]}}, "output": {"agents": list(range(50))}}
     result = opened(program, COIN | changes | {"network": {"kind": "star", "agents": 100}})
     *_, rest, few = plot.network(result, ax=ax).collections
-    assert few.get_sizes() > rest.get_sizes() and legend(ax) == ["rest", "few", "not recorded"]
+    assert few.get_sizes() > rest.get_sizes() and legend(ax) == ["others", "few", "not recorded"]
 
 
 def test_a_lattice_is_laid_out_flat(program, ax):
