@@ -20,6 +20,10 @@ MEASURES = [
     "degree_gini",
     "spectral_gap",
     "effective_agents",
+    "degree_assortativity",
+    "assortativity",
+    "modularity",
+    "communities",
 ]
 
 

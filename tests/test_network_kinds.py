@@ -147,3 +147,11 @@ def test_shuffle_keeps_both_degrees_of_a_directed_network(program):
 )
 def test_refusals(program, keys, message):
     assert message in program("network", program.write({"network": keys}), status=2).stderr
+
+
+def test_a_dry_run_refuses_what_no_draw_connects(program):
+    network = {"kind": "erdos-renyi", "agents": 100, "connected": True}
+    study = program.write(
+        {"world": {"bias": 0.6}, "network": network, "sweep": {"network.degree": [8, 1.5]}}
+    )
+    assert "draws was connected" in program("run", study, "--dry-run", status=2).stderr

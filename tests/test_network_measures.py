@@ -17,6 +17,13 @@ def default_weights(graph):
     return (np.eye(len(graph)) + degree * listens / total) / (degree + 1)
 
 
+def correlation(coefficient, graph, *attribute):
+    """NetworkX's, or NaN where it divides by a variance of 0."""
+    with np.errstate(all="ignore"):
+        value = coefficient(graph, *attribute) if graph.number_of_edges() else math.nan
+    return value if math.isfinite(value) else math.nan
+
+
 def reference(graph):
     directed = graph.is_directed()
     degrees = np.array([d for _, d in (graph.out_degree if directed else graph.degree)])
@@ -43,12 +50,15 @@ def reference(graph):
         else math.nan,
         "spectral_gap": gap,
         "effective_agents": influence.sum() ** 2 / (influence**2).sum() if unique else math.nan,
+        "degree_assortativity": correlation(nx.degree_assortativity_coefficient, graph),
+        "assortativity": math.nan,
     }
 
 
 def exact_measures(program, file):
     found = program.json("network", file)
     assert found.pop("estimated") == []
+    del found["modularity"], found["communities"]  # which test_network_communities.py checks
     return {name: math.nan if value is None else value for name, value in found.items()}
 
 
@@ -124,7 +134,7 @@ def test_a_long_chain_of_listeners_has_its_exact_gap(program):
     ],
 )
 def test_ready_networks(program, file, graph):
-    assert exact_measures(program, NETWORKS / file) == pytest.approx(reference(graph))
+    assert exact_measures(program, NETWORKS / file) == pytest.approx(reference(graph), nan_ok=True)
 
 
 def test_six_agent_networks_are_all_the_connected_ones():

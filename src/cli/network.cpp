@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "core/output_path.hpp"
 #include "core/text.hpp"
+#include "model/roster.hpp"
 #include "network/measures.hpp"
 #include "network/source.hpp"
 #include "network/write.hpp"
@@ -39,9 +40,22 @@ std::unique_ptr<NetworkSource> open_source(Settings& settings, NetworkContext& c
   return open_network(settings, seed, keep_loops, context);
 }
 
+Traits traits_of(Settings& settings, const NetworkSource& source) {
+  AgentTable listed;
+  const auto find = [&](const Setting& name) -> const AgentColumn& {
+    if (const Setting* file = settings.find("agents.file")) {
+      listed = read_agent_table(file->file(), source.names());
+    }
+    return Roster{source.agents(), &source.names(), {&listed, &source.attributes()}}.column(name);
+  };
+  return read_traits(settings, source.names(), find);
+}
+
 Settings chosen_condition(const NetworkArguments& arguments, NetworkContext& context) {
   RunFile run = read_keys(arguments);
-  const auto read = [&](Settings& settings) { open_source(settings, context); };
+  const auto read = [&](Settings& settings) {
+    traits_of(settings, *open_source(settings, context));
+  };
   run.check(read, read, print_note, is_run_file(arguments.input) ? "network." : "");
   if (arguments.condition >= run.conditions()) {
     throw InputError(fmt::format("--condition must be from 0 to {}, not {}", run.conditions() - 1,
@@ -97,7 +111,7 @@ void print_json(const Measures& measures) {
 
 void print_table(const Measures& measures) {
   for (std::size_t m = 0; m < measure_names.size(); ++m) {
-    fmt::print("{:<16} {:>12}  {}{}\n", measure_names[m].name, spell(measures, m, false),
+    fmt::print("{:<20} {:>12}  {}{}\n", measure_names[m].name, spell(measures, m, false),
                measure_names[m].meaning, measures.estimated[m] ? " (estimated)" : "");
   }
 }
@@ -111,7 +125,7 @@ void network_command(const NetworkArguments& arguments) {
   const auto source = open_source(settings, context);
   const Network network = source->whole(arguments.replicate);
   if (!arguments.output.empty()) save(arguments.output, network, *source);
-  (arguments.json ? print_json : print_table)(measure(network));
+  (arguments.json ? print_json : print_table)(measure(network, traits_of(settings, *source)));
 }
 
 }  // namespace credence

@@ -12,6 +12,8 @@
 
 namespace credence {
 
+struct Traits;
+
 /// One replicate of one condition. Those of a batch have models of the same shape.
 struct Replicate {
   std::uint64_t condition;
@@ -21,6 +23,7 @@ struct Replicate {
   Membership membership;
   /// Its place among the replicates that started together, which stays when the batch shrinks.
   std::size_t index = 0;
+  std::shared_ptr<const Traits> traits = nullptr;  // for the measures of its network
 };
 
 class Layout {

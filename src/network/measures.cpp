@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "network/connectivity.hpp"
+#include "network/measures/assortativity.hpp"
 #include "network/measures/costly.hpp"
 
 namespace credence {
@@ -59,9 +60,33 @@ Structure structure_of(const Network& network) {
           .mixing = components == 1 ? mixing(network) : Mixing{.spectral_gap = {0}}};
 }
 
+Measured trait_assortativity(const Network& network, const Traits& traits) {
+  if (!traits.numbers.empty()) return {assortativity(network, traits.numbers)};
+  if (!traits.categories.empty()) return {category_assortativity(network, traits.categories)};
+  return {};
+}
+
+struct Division {
+  Measured modularity;
+  Measured communities;
+};
+
+Division measure_division(const Network& network, std::span<const Agent> categories) {
+  if (!categories.empty()) {
+    Agent count = 0;
+    for (const Agent own : categories)
+      count = own == no_category ? count : std::max(count, own + 1);
+    return {{modularity(network, categories)}, {double(count)}};
+  }
+  if (network.is_complete()) return {network.agents() > 1 ? Measured{0} : Measured{}, {1}};
+  const Communities found = find_communities(network);
+  return {{modularity(network, found.of), found.cut_short}, {double(found.count), found.cut_short}};
+}
+
 }  // namespace
 
-Measures measure(const Network& network) {
+Measures measure(const Network& network, const Traits& traits) {
+  const Division division = measure_division(network, traits.categories);
   const double agents = network.agents(), arcs = double(network.arcs());
   const auto [components, degrees, clustering, distances, mixing] = structure_of(network);
   const std::array<Measured, measure_names.size()> all{{
@@ -79,6 +104,10 @@ Measures measure(const Network& network) {
       degrees.gini,
       mixing.spectral_gap,
       mixing.effective_agents,
+      {degree_assortativity(network)},
+      trait_assortativity(network, traits),
+      division.modularity,
+      division.communities,
   }};
   Measures measures{};
   std::ranges::transform(all, measures.values.begin(), &Measured::value);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "network/network.hpp"
+#include "network/traits.hpp"
 
 namespace credence {
 
@@ -12,7 +13,7 @@ struct MeasureName {
   const char* meaning;
 };
 
-inline constexpr std::array<MeasureName, 14> measure_names{{
+inline constexpr std::array<MeasureName, 18> measure_names{{
     {"agents", "number of agents"},
     {"edges", "distinct edges, without loops"},
     {"directed", "whether edges have a direction"},
@@ -27,6 +28,10 @@ inline constexpr std::array<MeasureName, 14> measure_names{{
     {"degree_gini", "Gini coefficient of the degrees"},
     {"spectral_gap", "1 - |second eigenvalue| of the default weights"},
     {"effective_agents", "how many independent agents the crowd is worth"},
+    {"degree_assortativity", "correlation of linked agents' degrees"},
+    {"assortativity", "how alike linked agents are in the attribute that [network] names"},
+    {"modularity", "of the named categories, or else of the communities found"},
+    {"communities", "number of those categories or communities"},
 }};
 
 /// In the order of `measure_names`.
@@ -36,6 +41,6 @@ struct Measures {
 };
 
 /// Of a whole network. The same network always gives the same bits.
-Measures measure(const Network& network);
+Measures measure(const Network& network, const Traits& traits = {});
 
 }  // namespace credence

@@ -127,7 +127,14 @@ Condition::Condition(Settings& settings, Inputs& inputs, BatchResources& resourc
     : design(settings, inputs.conditions),
       source(open(settings, design, inputs)),
       roster(roster_of(settings, *source, inputs)),
-      model(settings, design.seed, roster, resources) {}
+      model(settings, design.seed, roster, resources) {
+  if (!design.metrics) return;
+  Traits named = read_traits(
+      settings, source->names(), [&](const Setting& name) -> auto& { return roster.column(name); });
+  if (!named.numbers.empty() || !named.categories.empty()) {
+    traits = std::make_shared<const Traits>(std::move(named));
+  }
+}
 
 ConditionPlan Condition::plan(Settings& settings) const {
   ConditionPlan plan{.groups = model.groups.names(), .views = model.groups.view_names()};

@@ -3,6 +3,7 @@
 
 #include "model/model.hpp"
 #include "network/source.hpp"
+#include "network/traits.hpp"
 #include "store/result_plan.hpp"
 
 namespace credence {
@@ -43,6 +44,8 @@ struct Condition {
   std::shared_ptr<const NetworkSource> source;
   Roster roster;
   Model model;
+  /// What `output.metrics` measures assortativity and modularity by; null if nothing is named.
+  std::shared_ptr<const Traits> traits;
 };
 
 }  // namespace credence

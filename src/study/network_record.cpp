@@ -38,7 +38,11 @@ void NetworkRecorder::record(const Replicate& replicate) {
 }
 
 void NetworkRecorder::record_measures(const Replicate& replicate) {
-  if (measured_.lock() != replicate.shard) measures_ = measure(replicate.shard->network());
+  if (measured_.lock() != replicate.shard || measured_by_ != replicate.traits) {
+    measures_ =
+        measure(replicate.shard->network(), replicate.traits ? *replicate.traits : Traits{});
+  }
+  measured_by_ = replicate.traits;
   measured_ = replicate.shard;
   const h5::Box box{{replicate.condition, replicate.condition + 1},
                     {replicate.number, replicate.number + 1}};

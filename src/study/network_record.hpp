@@ -25,6 +25,7 @@ class NetworkRecorder {
   const ResultPlan& plan_;
   Writer& writer_;
   std::weak_ptr<const Shard> measured_;  // replicates that share a network share its measures
+  std::shared_ptr<const Traits> measured_by_;
   Measures measures_{};
 };
 

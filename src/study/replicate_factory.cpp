@@ -50,8 +50,8 @@ std::vector<Replicate> ReplicateFactory::make(std::span<const ReplicateRange> ra
     for (std::uint32_t number = numbers.first; number < numbers.last; ++number) {
       std::shared_ptr<const Shard> links = shard(*own, index, number);
       Membership membership = model->groups.assign(links->network(), number, links->ranks());
-      replicates.push_back(
-          {index, number, model, std::move(links), std::move(membership), replicates.size()});
+      replicates.push_back({index, number, model, std::move(links), std::move(membership),
+                            replicates.size(), own->traits});
     }
   }
   return replicates;

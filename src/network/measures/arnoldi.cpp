@@ -1,5 +1,8 @@
 // Arnoldi's method with thick restarts: a full basis shrinks to the span of its better Ritz
 // vectors.
+//
+// Spectra 1.0's GenEigsSolver does not replace it: that fails to converge on a directed cycle of
+// 600 agents and on a complete bipartite network, which this solves exactly.
 #include "network/measures/arnoldi.hpp"
 
 #include <algorithm>
