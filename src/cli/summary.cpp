@@ -51,6 +51,9 @@ void state_criteria(const StoredResult& result, Remarks& remarks) {
 void explain_stops(const StoredResult& result, Remarks& remarks) {
   const auto any = [&](auto test) { return std::ranges::any_of(result.conditions, test); };
   using Condition = StoredResult::Condition;
+  if (!result.is_group && any([](const Condition& c) { return c.stop_at == "correct"; })) {
+    remarks.emplace_back("ever_correct: all were right at some step, perhaps only in passing");
+  }
   if (any(&Condition::ends_unevenly)) {
     remarks.emplace_back(
         "no final figures where replicates stop at different stages of learning: compare those "

@@ -97,8 +97,9 @@ void print_columns(const std::vector<const TableColumn*>& columns) {
 std::string label_text(const Setting::Value& label) {
   if (const auto* flag = std::get_if<bool>(&label)) return fmt::to_string(*flag);
   if (const auto* whole = std::get_if<std::int64_t>(&label)) return fmt::to_string(*whole);
-  if (const auto* real = std::get_if<double>(&label)) return fmt::to_string(*real);
-  return std::get<std::string>(label);
+  if (const auto* words = std::get_if<std::string>(&label)) return words->empty() ? "-" : *words;
+  const double real = std::get<double>(label);
+  return std::isnan(real) ? "-" : fmt::to_string(real);  // a key that the condition does not use
 }
 
 void print_summary_table(const StoredResult& result, const Summary& summary, std::size_t rows) {

@@ -140,7 +140,7 @@ def test_the_command_does_not_write_over_a_result(program, monkeypatch, capsys):
     path = program.run(ONE)
     before = path.read_bytes()
     monkeypatch.setattr(sys, "argv", ["credence", "report", str(path), "-o", str(path)])
-    assert main() == 2 and "must end in .html" in capsys.readouterr().err
+    assert main() == 2 and "would replace" in capsys.readouterr().err
     assert path.read_bytes() == before
 
 

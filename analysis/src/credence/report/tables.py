@@ -75,6 +75,8 @@ def explanation(result: Result) -> str:
         if result.replicates > 1
         else "The figures at the last step."
     ]
+    if (conditions.stop_at == "correct").any():
+        notes.append("Ever correct: all were right at some step, perhaps only in passing.")
     if conditions.ends_unevenly.any():
         notes.append(
             "There are no final figures where replicates stop at different stages of learning: "
