@@ -108,7 +108,7 @@ inline double log_add(double a, double b) {
 }
 
 /// a * b, except that 0 times infinity is 0, as it is for counts times log-probabilities.
-inline double times(double a, double b) { return a == 0 ? 0 : a * b; }
+inline double times(double a, double b) { return only_if(a != 0, a * b); }
 
 }  // namespace math
 }  // namespace credence

@@ -53,7 +53,8 @@ void Batch::take_step(const Passes& passes) {
 }
 
 void Batch::advance(std::uint32_t steps, bool is_recorded) {
-  const bool ends_in_full = is_recorded && !plan_.recorded_step.empty();
+  const bool ends_in_full =
+      plan_.has_waiting_stages || (is_recorded && !plan_.recorded_step.empty());
   const std::uint32_t last = step() + steps - (ends_in_full ? 1 : 0);
   if (plan_.bridge && step() < last) {
     const std::span<const Pass> passes = plan_.step, between = passes.subspan(1, passes.size() - 2);

@@ -8,11 +8,19 @@ namespace {
 
 // An agent who hears nobody has only its own message.
 void leave_the_deaf_alone(const Agents& agents, const Inbox& inbox, Columns sums) {
-  if (!State::of(agents).has_deaf) return;
+  if (!State::of(agents).layout().has_stubborn()) return;
   for (std::size_t c = 0; c < sums.count; ++c) {
     agents.each([sum = sums[c], others = inbox.wiring().other_weights, own = inbox.own()[c]](
                     std::size_t i) { sum[i] = math::select(others[i] == 0, own[i], sum[i]); });
   }
+}
+
+// What follows a sum is nearly always an update of the belief, and the next message.
+LinkSum links_of(const Agents& agents, const Inbox& inbox, Field heard, bool averaged) {
+  LinkSum links{inbox.wiring(), agents.size(), averaged, State::of(agents).layout().prefetches()};
+  if (links.prefetches.how == Prefetching::none) return links;
+  links.needed_next = {agents.belief()[0], agents.belief()[1], agents[heard][0]};
+  return links;
 }
 
 template <class Term>
@@ -92,8 +100,7 @@ Columns Inbox::sum(Columns into) const {
     if (state.layout().is_complete()) {
       agents_.copy(state.totals(heard_, agents_.arm())[c], into[c]);
     } else {
-      sum_over_links({wiring_, agents_.size(), false, state.layout().prefetches()}, messages_[c],
-                     into[c]);
+      sum_over_links(links_of(agents_, *this, heard_, false), messages_[c], into[c]);
     }
   }
   leave_the_deaf_alone(agents_, *this, into);
@@ -109,10 +116,10 @@ Columns Inbox::weighted_sum(Columns into) const {
   }
   for (std::size_t c = 0; c < into.count; ++c) {
     if (!layout.is_complete()) {
-      sum_over_links({wiring_, agents_.size(), true, layout.prefetches()}, messages_[c], into[c]);
+      sum_over_links(links_of(agents_, *this, heard_, true), messages_[c], into[c]);
     } else if (const double* total = state.totals(heard_, agents_.arm())[c];
                layout.weighs_equally()) {
-      agents_.each([total, sums = into[c], each = wiring_.other_weights](std::size_t i) {
+      agents_.each([total, sums = into[c], each = wiring_.own_weights](std::size_t i) {
         sums[i] = total[i] * each[i];
       });
     } else {

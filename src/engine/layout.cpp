@@ -40,7 +40,9 @@ Layout::Layout(std::vector<Replicate> replicates)
   wiring_.nobody = first_place() + cells() + shard().halo().size();
   weigh();
   is_everyone ? link_everyone() : link_slices();
-  if (cells() > many_cells && !is_everyone && !wiring_.side_by_side) plan_prefetches();
+  if (cells() > many_cells && !is_everyone && !wiring_.side_by_side) {
+    prefetches_ = plan_prefetches(sources_, planned_prefetches_);
+  }
   wiring_.sources = sources_.data();
   wiring_.shares_by_lane = !wiring_.side_by_side;
   wiring_.share_step = shares_.empty() ? 0 : pitch();
@@ -59,8 +61,7 @@ Inbox::Wiring Layout::wiring(std::size_t first) const {
 
 std::size_t Layout::first_link(std::size_t cell) const {
   const std::size_t slice = cell / wiring_.width;
-  const std::size_t slot =
-      slice < slices_.size() ? slices_[slice].first_slot : sources_.size() / pitch();
+  const std::size_t slot = slice < slices_.size() ? slices_[slice].first_slot : slots_;
   return slot * wiring_.width;
 }
 
@@ -98,6 +99,7 @@ void Layout::weigh() {
         other_weights_[cell] = weighs_equally_ ? own : others / network.degree(agent);
       }
       has_deaf_ |= others == 0;
+      has_stubborn_ |= others == 0 && network.degree(agent) > 0;
     }
   }
   if (weighs_equally_ && !has_deaf_) own_weights_ = BigVector<double>();
@@ -124,7 +126,8 @@ void Layout::measure_slices() {
   }
   std::uint64_t slots = 0;
   for (Slice& slice : slices_) slice.first_slot = std::exchange(slots, slots + slice.slots);
-  sources_.assign(slots * pitch(), wiring_.nobody);
+  slots_ = slots;
+  sources_.assign(slots * pitch() + Prefetches::lead, wiring_.nobody);
   shares_.resize(shard().network().weighted() ? sources_.size() : 0);
 }
 
@@ -165,27 +168,6 @@ void Layout::fill_slots(std::size_t cell, std::size_t lane, std::size_t first_en
   const double total = incoming_weight(shard.network(), agent);
   for (std::size_t k = 0; k < sources.size(); ++k) {
     shares_[entry_of(k)] = shard.network().weights(agent)[k] / total;
-  }
-}
-
-// A processor does not look far enough ahead to hide the misses of a small world's shortcuts. So
-// each slot names one cache line that is soon needed and was not used lately. Where that is not
-// enough, as in a scale-free network, memory is the limit anyway.
-void Layout::plan_prefetches() {
-  constexpr std::size_t places_per_line = 8, cached_lines = 2048;
-  constexpr std::size_t least_lead = 32, most_lead = 1024;  // in slots
-  std::vector<std::uint32_t> cache(cached_lines, UINT32_MAX);
-  prefetches_.assign(sources_.size() / gather_width, wiring_.nobody);
-  std::size_t free_slot = 0;
-  for (std::size_t entry = most_lead * gather_width; entry < sources_.size(); ++entry) {
-    const std::size_t slot = entry / gather_width;
-    const std::uint32_t line = sources_[entry] / places_per_line;
-    const bool misses = std::exchange(cache[line % cached_lines], line) != line;
-    free_slot = std::max(free_slot, slot - most_lead);
-    const bool is_in_time = free_slot + least_lead < slot;
-    // Written every time, since a branch here cannot be predicted. Only a miss keeps the slot.
-    prefetches_[free_slot] = sources_[entry];
-    free_slot += misses && is_in_time ? 1 : 0;
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include <credence/inbox.hpp>
 
+#include "engine/prefetches.hpp"
 #include "model/model.hpp"
 #include "network/shard.hpp"
 
@@ -67,12 +68,11 @@ class Layout {
   /// Every agent weighs itself like each of its sources, or else hears nobody.
   bool weighs_equally() const { return weighs_equally_; }
   bool has_deaf() const { return has_deaf_; }
+  /// Some agent hears nobody though it has sources.
+  bool has_stubborn() const { return has_stubborn_; }
   /// Everyone hears everyone at once, so that one sum serves all.
   bool is_complete() const { return is_complete_; }
-  /// On a large network, for each slot a distant place that a later slot will need. Else null.
-  const std::uint32_t* prefetches() const {
-    return prefetches_.empty() ? nullptr : prefetches_.data();
-  }
+  const Prefetches& prefetches() const { return prefetches_; }
 
   /// Where the links of the slice that starts at `cell` begin in a field of links, or all end.
   std::size_t first_link(std::size_t cell) const;
@@ -95,13 +95,14 @@ class Layout {
   void measure_slices();
   void link_slices();
   void fill_slots(std::size_t cell, std::size_t lane, std::size_t first_entry);
-  void plan_prefetches();
 
   std::vector<Replicate> replicates_;
   std::size_t lanes_;
   Inbox::Wiring wiring_;
-  bool weighs_equally_ = false, has_deaf_ = false, is_complete_ = false;
-  BigVector<std::uint32_t> numbers_, sources_, prefetches_;
+  bool weighs_equally_ = false, has_deaf_ = false, has_stubborn_ = false, is_complete_ = false;
+  BigVector<std::uint32_t> numbers_, sources_, planned_prefetches_;
+  std::size_t slots_ = 0;
+  Prefetches prefetches_;
   std::vector<std::uint8_t> groups_;
   BigVector<Slice> slices_;
   BigVector<double> shares_, own_weights_, other_weights_;

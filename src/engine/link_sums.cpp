@@ -93,21 +93,31 @@ using Two [[gnu::vector_size(16)]] = double;
 
 // Eight independent sums of scalar loads. Gather instructions are no faster, and on many processors
 // slower.
-template <bool large>
+template <Prefetching prefetching>
 void sum_gathered(const LinkSum& links, const double* messages, double* sums) {
   constexpr std::size_t width = Inbox::Wiring::gather_width;
+  constexpr std::size_t links_ahead = 1024, messages_ahead = Prefetches::lead;
   const Inbox::Wiring::Slice* slice = links.wiring.slices;
-  const std::uint32_t *sources = links.wiring.sources, *prefetches = links.prefetches;
-  const double* scales = links.averaged ? links.wiring.other_weights : nullptr;
+  const std::uint32_t *sources = links.wiring.sources, *planned = links.prefetches.planned;
+  const double* scales = links.averaged ? links.wiring.own_weights : nullptr;
+  const auto needed_next = links.needed_next;
   for (std::size_t at = 0, count = links.agents; at < count; at += width, ++slice) {
+    if constexpr (prefetching != Prefetching::none) {
+      for (const double* column : needed_next) __builtin_prefetch(column + at);
+      __builtin_prefetch(links.wiring.own_weights + at + 8 * width, 0, 0);
+    }
     std::array<Two, width / 2> total;
     total.fill(Two{-0.0, -0.0});  // which changes no number that is added to it
     for (std::size_t slot = slice->first_slot; slot < slice->first_slot + slice->slots; ++slot) {
       const std::uint32_t* places = sources + slot * width;
-      if constexpr (large) {
-        // The links are read once a step, and must not push the messages out of the cache.
-        __builtin_prefetch(places + 512, 0, 0);
-        __builtin_prefetch(messages + prefetches[slot], 0, 2);
+      // The links are read once a step, and must not push the messages out of the cache.
+      if constexpr (prefetching != Prefetching::none)
+        __builtin_prefetch(places + links_ahead, 0, 0);
+      if constexpr (prefetching == Prefetching::planned)
+        __builtin_prefetch(messages + planned[slot], 0, 2);
+      if constexpr (prefetching == Prefetching::all) {
+        for (std::size_t lane = 0; lane < width; ++lane)
+          __builtin_prefetch(messages + places[messages_ahead + lane]);
       }
       for (std::size_t lane = 0; lane < width; lane += 2) {
         std::uint64_t pair = 0;  // loads are what limits this loop
@@ -130,7 +140,7 @@ void sum_singly(const LinkSum& links, const double* messages, double* sums) {
     for (std::size_t slot = first; slot < first + slots; ++slot) {
       sum += messages[links.wiring.sources[slot]];
     }
-    sums[i] = links.averaged ? sum * links.wiring.other_weights[i] : sum;
+    sums[i] = links.averaged ? sum * links.wiring.own_weights[i] : sum;
   }
 }
 
@@ -140,7 +150,14 @@ void sum_over_links(const LinkSum& links, const double* messages, double* sums) 
   if (links.wiring.width == 1) return sum_singly(links, messages, sums);
   if (links.wiring.side_by_side)
     return HWY_DYNAMIC_DISPATCH(sum_side_by_side)(links, messages, sums);
-  (links.prefetches ? sum_gathered<true> : sum_gathered<false>)(links, messages, sums);
+  switch (links.prefetches.how) {
+    case Prefetching::none:
+      return sum_gathered<Prefetching::none>(links, messages, sums);
+    case Prefetching::planned:
+      return sum_gathered<Prefetching::planned>(links, messages, sums);
+    case Prefetching::all:
+      return sum_gathered<Prefetching::all>(links, messages, sums);
+  }
 }
 
 }  // namespace credence

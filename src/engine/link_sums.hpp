@@ -3,6 +3,8 @@
 
 #include <credence/inbox.hpp>
 
+#include "engine/prefetches.hpp"
+
 namespace credence {
 
 struct LinkSum {
@@ -10,8 +12,9 @@ struct LinkSum {
   std::size_t agents;
   /// Whether to give the mean, as an agent who weighs all its messages equally takes it.
   bool averaged = false;
-  /// See `Layout::prefetches`.
-  const std::uint32_t* prefetches = nullptr;
+  Prefetches prefetches = {};
+  /// Columns of the same agents to fetch on the way, while the sum waits for memory anyway.
+  std::array<const double*, 3> needed_next = {};
 };
 
 /// Adds up each agent's `messages` in the order of their senders.

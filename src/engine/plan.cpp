@@ -104,6 +104,11 @@ Plan::Plan(const Layout& layout, const std::vector<Field>& recorded, const Stage
   Stages quiet = needed_stages(all, always), full = needed_stages(all, saved + reviewed + recorded);
   std::vector<Field> unsaved = read_by(full) + reviewed + recorded;
   std::erase_if(unsaved, [&](Field field) { return has(saved, field); });
+  const std::vector<Field> read_in_steps = read_by(quiet);
+  const auto can_wait = [&](const Stage& stage) {
+    return stage.can_wait && !overlap(stage.writes, read_in_steps);
+  };
+  has_waiting_stages = !model.stop->is_tested() && std::erase_if(quiet, can_wait) > 0;
   if (full.size() > quiet.size()) {
     recorded_step = into_passes(short_cuts.apply(std::move(full), saved + reviewed + recorded));
   }

@@ -34,6 +34,8 @@ struct Plan {
   Passes start, restart, step, review, swaying;
   /// A step after which more is read than `step` writes. Empty if that is never so.
   Passes recorded_step;
+  /// `step` leaves some saved field behind, so any run of steps has to end with `recorded_step`.
+  bool has_waiting_stages = false;
   /// The last pass of a step together with the first of the next, if they can share one.
   std::optional<Pass> bridge;
 };

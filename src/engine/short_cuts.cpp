@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/settling.hpp"
 #include "engine/state.hpp"
 #include "model/promises.hpp"
 #include "model/worlds/bandit.hpp"
@@ -57,6 +58,7 @@ Stages ShortCuts::apply(Stages stages, const std::vector<Field>& wanted) const {
     pack_evidence(stages);
     draw_packed(stages);
     choose_between_two(stages, wanted);
+    settle_in_two_loops(stages, wanted);
   }
   learn_and_tell(stages);
   absorb_once(stages);
@@ -108,6 +110,24 @@ void ShortCuts::draw_packed(Stages& stages) const {
   fuse(stages, run, {.name = "draw packed", .run = draw});
 }
 
+// Whether anything but the experiment looks at them.
+bool ShortCuts::choices_matter(const Stages& stages, const std::vector<Field>& wanted) const {
+  return model_.choice->hears_sources || count_readers(stages, model_.choices) > 1 ||
+         std::ranges::count(wanted, model_.choices) > 0;
+}
+
+void ShortCuts::settle_in_two_loops(Stages& stages, const std::vector<Field>& wanted) const {
+  const std::span<Stage> run =
+      find_run(stages, {"choose", "draw packed", "absorb packed", "note obstacles"});
+  if (run.empty() || choices_matter(stages, wanted)) return;
+  const std::optional<Settling> settling = Settling::of(layout_, packed_);
+  if (!settling) return;
+  const auto learn = [own = *settling](const Agents& agents) { own.learn_and_judge(agents); };
+  const auto experiment = [own = *settling](const Agents& agents) { own.experiment(agents); };
+  fuse(stages, run.last(2), {.name = "learn and judge", .hears = {packed_}, .run = learn});
+  fuse(stages, run.first(2), {.name = "experiment or settle", .run = experiment});
+}
+
 // The classic bandit has two arms and Beta beliefs, and needs no column of choices.
 void ShortCuts::choose_between_two(Stages& stages, const std::vector<Field>& wanted) const {
   const std::span<Stage> run = find_run(stages, {"choose", "draw packed"});
@@ -115,9 +135,7 @@ void ShortCuts::choose_between_two(Stages& stages, const std::vector<Field>& wan
   const auto& bandit = dynamic_cast<const Bandit&>(*model_.world);
   const bool is_classic = bandit.arms() == 2 && bandit.known == -infinity &&
                           !model_.family->is_grid() && promised<Greedy>(*model_.choice);
-  const bool choices_matter = !run[0].hears.empty() || count_readers(stages, model_.choices) > 1 ||
-                              std::ranges::count(wanted, model_.choices) > 0;
-  if (!is_classic || choices_matter) return;
+  if (!is_classic || choices_matter(stages, wanted)) return;
   const auto draw = [&bandit, packed = packed_, choose = run[0].run,
                      draw_chosen = run[1].run](const Agents& agents) {
     double* leads = agents.scratch()[0];
@@ -165,12 +183,14 @@ void ShortCuts::absorb_once(Stages& stages) const {
 void ShortCuts::apply_across_steps(Stages& stages) const {
   const std::span<Stage> run =
       find_run(stages, {"adopt means", "next step", "observe", "learn and tell"});
-  const bool all_adopt = model_.anchor || (!layout_.has_deaf() && !model_.pooling->weighing);
-  if (run.empty() || !all_adopt || !promised<Passive>(*model_.world)) return;
+  if (run.empty() || !promised<Passive>(*model_.world)) return;
   std::rotate(run.begin(), run.begin() + 1, run.begin() + 3);
-  const auto tell = [pooling = model_.pooling.get()](const Agents& agents) {
-    FamilyKernels::of(agents).adopt_learn_and_tell(agents, agents[pooling->new_means][0],
-                                                   agents.evidence(), agents[pooling->messages][0]);
+  const auto tell = [pooling = model_.pooling.get(),
+                     anchored = model_.anchor.has_value()](const Agents& agents) {
+    const NewMeans means{agents[pooling->new_means][0],
+                         anchored ? nullptr : pooling->hearing(agents)};
+    FamilyKernels::of(agents).adopt_learn_and_tell(agents, means, agents.evidence(),
+                                                   agents[pooling->messages][0]);
   };
   fuse(stages, run.last(2), {.name = "adopt, learn and tell", .run = tell});
 }

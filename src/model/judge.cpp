@@ -87,7 +87,7 @@ void Judge::assess_credence(const Agents& agents, double threshold, double* stan
 
 const double* Judge::assess(const Agents& agents, double* standings) const {
   if (by_ == By::choice) return assess_choices(agents, standings);
-  if (by_ == By::credence) assess_credence(agents, threshold_.value_or(0), standings);
+  if (by_ == By::credence) assess_credence(agents, threshold(), standings);
   if (by_ == By::tolerance) {
     agents.family().means(agents, standings);
     agents.each([standings, truth = agents[truth_.field()][Truth::value],

@@ -40,6 +40,7 @@ class Judge {
   }
   /// Whether an agent needs a high credence in the truth to be right, in a bandit or outside.
   bool asks_for_credence() const { return threshold_.has_value(); }
+  double threshold() const { return threshold_.value_or(1); }
   /// Whether `polarized` means that the rule has cut agents off from each other.
   bool asks_who_is_cut_off() const { return cuts_off_; }
   /// Means this close are in one cluster. Empty if clusters are not measured.

@@ -6,6 +6,8 @@
 #include "model/catalogue.hpp"
 #include "model/families/conjugate_family.hpp"
 #include "model/families/grid.hpp"
+#include "model/promises.hpp"
+#include "model/stages/plain_mixture.hpp"
 #include "model/stages/reviewing.hpp"
 
 namespace credence {
@@ -80,7 +82,8 @@ class Builder {
     Stages& step = model_.step;
     const Observation& observation = *model_.observation;
     append(step, model_.stop->opening_stages());
-    std::vector<Field> in_sight = belief_and({model_.truth->field()});
+    std::vector<Field> in_sight{model_.truth->field()};
+    if (!promised<Passive>(*model_.world)) in_sight.push_back(model_.belief);
     if (model_.choice) {
       append(step, choosing_stages(setup_, *model_.choice, known_, belief_and(choice_fields_)));
       in_sight.push_back(model_.choices);
@@ -155,6 +158,7 @@ Model::Model(Settings& settings, std::uint64_t seed, const Roster& roster,
   builder.make_parts();
   builder.list_start();
   builder.list_step();
+  keep_plain_credences(setup, *this);
   builder.note_counted_zealots();
   shape = builder.shape();
 }

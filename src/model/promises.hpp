@@ -16,6 +16,8 @@ struct NeedsEvidence : Steady {};
 struct AddsEvidence : NeedsEvidence {};
 /// A rule whose new belief and memories follow from the messages alone, whoever hears them.
 struct Impartial : Steady {};
+/// A rule that mixes the credences of a grid, with the messages of `RemoteMixture`.
+struct MixesCredences : Impartial {};
 /// A rule that visits every link even of a complete network.
 struct Pairwise {};
 

@@ -28,6 +28,8 @@ struct Stage {
   Order order = Order::any;
   /// Its scratch columns last until the end of the pass, since evidence points into them.
   bool keeps_scratch = false;
+  /// It only brings its fields up to date, so it can wait until something reads them.
+  bool can_wait = false;
   std::function<void(const Agents&)> run = {};
 };
 

@@ -75,6 +75,10 @@ std::string Stop::name() const {
   return std::array{"", "final", "correct", "consensus", "still"}[std::size_t(at_)];
 }
 
+bool Stop::only_asks_who_is_right_and_active() const {
+  return can_freeze_ && !watches_beliefs_ && !model_.judge->asks_who_is_cut_off();
+}
+
 Stages Stop::opening_stages() const {
   if (at_ != At::still && !watches_beliefs_) return {};
   const auto run = [this](const Agents& agents) {

@@ -14,6 +14,8 @@ struct Model;
 class Stop {
  public:
   enum class At { never, final_verdict, correct, consensus, still };
+  /// The columns of `obstacles` under `final_verdict` and `correct`.
+  enum Obstacle : std::size_t { not_right, restless, may_be_swayed };
   /// What `decide` finds. `if_cut_off` still needs `Model::swaying` to find nobody swayed.
   static constexpr double goes_on = 0, if_cut_off = 1, ends = 2;
 
@@ -26,6 +28,8 @@ class Stop {
   std::string name() const;
   /// Whether replicates end at different stages of learning, so that final figures do not compare.
   bool ends_unevenly() const { return ends_unevenly_; }
+  /// Whether it ends exactly when all are right or nobody experiments.
+  bool only_asks_who_is_right_and_active() const;
 
   /// What goes before all other stages of a step, and after them.
   Stages opening_stages() const;
@@ -35,8 +39,6 @@ class Stop {
   void decide(const Agents& row, Columns largest, double* decisions) const;
 
  private:
-  enum Obstacle : std::size_t { not_right, restless, may_be_swayed };
-
   void refuse_if_misleading(const Setting& stop, const Assembly& setup) const;
   void note_verdict(const Agents& agents) const;
   void note_lock(const Agents& agents, const double* standings, const double* active) const;

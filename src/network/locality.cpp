@@ -16,7 +16,7 @@ namespace {
 
 constexpr Agent nearby = 4096;
 
-// Judged on a sample. Small networks and generated rings pass.
+// Judged on a sample. Generated rings pass.
 bool is_local(const Network& network) {
   std::uint64_t close = 0, all = 0;
   for (Agent agent = 0; agent < network.agents(); agent += network.agents() / 1024 + 1) {
@@ -66,6 +66,20 @@ std::vector<Agent> hubs_first(const Network& network) {
   }
   for (Agent agent = 0; agent < network.agents(); ++agent) place(agent);
   return order;
+}
+
+// Hubs cost more a link than the rest, so every part gets its share of both.
+std::vector<Agent> dealt(const std::vector<Agent>& order, std::size_t parts) {
+  constexpr std::size_t piece = 1024;
+  std::vector<Agent> all;
+  all.reserve(order.size());
+  for (std::size_t part = 0; part < parts; ++part) {
+    for (std::size_t first = part * piece; first < order.size(); first += parts * piece) {
+      const Agent* start = order.data() + first;
+      all.insert(all.end(), start, start + std::min(piece, order.size() - first));
+    }
+  }
+  return all;
 }
 
 class Search {
@@ -120,9 +134,9 @@ class Search {
 
 }  // namespace
 
-std::vector<Agent> locality_order(const Network& network) {
-  if (is_local(network)) return {};
-  return has_only_hubs(network) ? hubs_first(network) : Search(network).run();
+std::vector<Agent> locality_order(const Network& network, int parts) {
+  if (network.agents() <= nearby || is_local(network)) return {};
+  return has_only_hubs(network) ? dealt(hubs_first(network), parts) : Search(network).run();
 }
 
 }  // namespace credence

@@ -50,7 +50,7 @@ Partition::Partition(const Network& network, PartitionMethod method, const Ranks
     }
     return;
   }
-  if (method != PartitionMethod::block) order_ = locality_order(network);
+  if (method != PartitionMethod::block) order_ = locality_order(network, ranks.size());
   // With only a few agents for each part, METIS leaves some empty and complains on stdout.
   const bool worth_metis = ranks.size() > 1 && agents >= 4U * ranks.size();
   if (method == PartitionMethod::metis && worth_metis) {

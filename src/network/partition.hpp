@@ -32,6 +32,6 @@ class Partition {
 };
 
 /// The agents of a whole network, with neighbours near each other. Empty if they already are.
-std::vector<Agent> locality_order(const Network& network);
+std::vector<Agent> locality_order(const Network& network, int parts);
 
 }  // namespace credence

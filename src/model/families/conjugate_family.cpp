@@ -133,9 +133,15 @@ class Conjugate final : public FamilyKernels {
     update(agents, learning(seen), telling(told));
   }
 
-  void adopt_learn_and_tell(const Agents& agents, const double* means, const Evidence& seen,
+  void adopt(const Agents& agents, NewMeans means) const override {
+    means.takers ? update(agents, adopting_if_taken(means)) : set_means(agents, means.means);
+  }
+
+  void adopt_learn_and_tell(const Agents& agents, NewMeans means, const Evidence& seen,
                             double* told) const override {
-    update(agents, adopting(means), learning(seen), telling(told));
+    if (means.takers)
+      return update(agents, adopting_if_taken(means), learning(seen), telling(told));
+    update(agents, adopting(means.means), learning(seen), telling(told));
   }
 
   void means(const Agents& agents, double* means) const override {
@@ -174,6 +180,15 @@ class Conjugate final : public FamilyKernels {
   static auto adopting(const double* means) {
     return
         [means](std::size_t i, double a, double b) { return Formulas::with_mean(a, b, means[i]); };
+  }
+
+  static auto adopting_if_taken(NewMeans means) {
+    return
+        [adopt = adopting(means.means), takers = means.takers](std::size_t i, double a, double b) {
+          const Pair adopted = adopt(i, a, b);
+          return Pair{math::select(takers[i] == 0, a, adopted[0]),
+                      math::select(takers[i] == 0, b, adopted[1])};
+        };
   }
 
   template <class Seen>

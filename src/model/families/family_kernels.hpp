@@ -18,6 +18,12 @@ struct PackedEvidence {
   }
 };
 
+/// Means for agents to adopt.
+struct NewMeans {
+  const double* means;
+  const double* takers = nullptr;  // 0 for an agent who keeps every bit instead; null if none does
+};
+
 class FamilyKernels : public Family {
  public:
   /// There is no other kind of family.
@@ -34,10 +40,11 @@ class FamilyKernels : public Family {
     learn(agents, evidence);
     means(agents, told);
   }
-  /// The same after `set_means`.
-  virtual void adopt_learn_and_tell(const Agents& agents, const double* means,
-                                    const Evidence& evidence, double* told) const {
-    set_means(agents, means);
+  /// Like `set_means`, and so not for grids.
+  virtual void adopt(const Agents& agents, NewMeans means) const { set_means(agents, means.means); }
+  virtual void adopt_learn_and_tell(const Agents& agents, NewMeans means, const Evidence& evidence,
+                                    double* told) const {
+    adopt(agents, means);
     learn_and_tell(agents, evidence, told);
   }
 

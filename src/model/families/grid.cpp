@@ -9,7 +9,6 @@
 namespace credence {
 namespace {
 
-constexpr auto no_hypothesis_left = "is left with no possible hypothesis";
 constexpr double largest_score = 1e300;
 
 /// A kind of likelihood that the compiler knows, so that a loop has no branch on it.
@@ -161,9 +160,9 @@ double Grid::score_of(double mean) const {
 
 void Grid::convictions(const Agents& agents, double threshold, double* convictions) const {
   const Columns belief = agents.belief();
-  const double odds_against = (1 - threshold) / threshold * (1 - math::tie);
+  const double most_against = odds_against(threshold);
   if (belief.count == 2) {
-    return agents.each([=, bar = math::log(odds_against)](std::size_t i) {
+    return agents.each([=, bar = math::log(most_against)](std::size_t i) {
       convictions[i] = (belief[1][i] < bar ? 1.0 : 0.0) + (belief[0][i] < bar ? 2.0 : 0.0);
     });
   }
@@ -171,7 +170,7 @@ void Grid::convictions(const Agents& agents, double threshold, double* convictio
   agents.fill(convictions, 0);
   for (std::size_t h = 0; h < belief.count; ++h) {
     agents.each([=, logs = belief[h], number = double(h + 1)](std::size_t i) {
-      convictions[i] += math::only_if(logs[i] == 0, sums[i] - 1 < odds_against ? number : 0);
+      convictions[i] += math::only_if(logs[i] == 0, sums[i] - 1 < most_against ? number : 0);
     });
   }
 }

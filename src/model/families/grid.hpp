@@ -13,6 +13,12 @@ namespace credence {
 
 class Grid final : public FamilyKernels {
  public:
+  static constexpr auto no_hypothesis_left = "is left with no possible hypothesis";
+  /// A credence is above `threshold`, ties aside, if the odds against it are below this.
+  static double odds_against(double threshold) {
+    return (1 - threshold) / threshold * (1 - math::tie);
+  }
+
   explicit Grid(Assembly& setup);
 
   void start(const Agents& agents) const override;

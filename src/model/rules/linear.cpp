@@ -4,6 +4,7 @@
 // The variance is summed about the mixture's mean, since E[x²] - m² loses every digit once beliefs
 // are sharp.
 #include "model/conjugate.hpp"
+#include "model/rules/remote_mixture.hpp"
 #include "model/rules/rules.hpp"
 
 namespace credence {
@@ -71,12 +72,11 @@ class MomentMixture final : public Rule, public Impartial {
   }
 };
 
-// Sums plain credences. Where those come near to underflow it sums them again from their
-// logarithms, about the largest, so that a remote hypothesis is never lost.
-class GridMixture final : public Rule, public Impartial {
+// Where no other stage changes beliefs, those of stages/plain_mixture.cpp take over.
+class GridMixture final : public Rule, public MixesCredences {
  public:
   explicit GridMixture(const Family& grid) : hypotheses_(grid.hypotheses.size()) {
-    channels = 2 * hypotheses_;  // the credences, then their logarithms
+    channels = 2 * hypotheses_;
   }
 
   void send(const Agents& agents, Columns message) const override {
@@ -94,49 +94,26 @@ class GridMixture final : public Rule, public Impartial {
     for (std::size_t h = 0; h < hypotheses_; ++h) {
       agents.each([=, logs = belief[h], credences = message[h],
                    log_credences = message[hypotheses_ + h]](std::size_t i) {
-        credences[i] = math::only_if(credences[i] > negligible, credences[i]) * sums[i];
+        credences[i] = RemoteMixture::as_sent(credences[i] * sums[i]);
         log_credences[i] = logs[i] - log_sums[i];
       });
     }
   }
 
   void absorb(const Agents& agents, const Inbox& inbox) const override {
-    const Columns belief = inbox.weighted_sum(agents.belief()), room = agents.scratch(2);
+    const Columns belief = inbox.weighted_sum(agents.belief());
+    const RemoteMixture remote(agents, inbox, hypotheses_);
+    double* logs = agents.scratch()[0];
     for (std::size_t h = 0; h < hypotheses_; ++h) {
-      double* mixed = belief[h];
-      if (vectorize_any(agents.size(), [=](std::size_t i) { return !(mixed[i] > remote); })) {
-        mix_remote(agents, inbox, hypotheses_ + h, room, mixed);
-      } else {
-        agents.each([=](std::size_t i) { mixed[i] = math::log_of_normal(mixed[i]); });
-      }
+      remote.mend(h, belief[h], logs);
+      agents.each([logs, mixed = belief[h]](std::size_t i) {
+        mixed[i] = math::select(mixed[i] > 0, math::log_of_normal(mixed[i]), logs[i]);
+      });
     }
     agents.family().normalise(agents);
   }
 
  private:
-  // Credences that are sent as 0, and sums in which they might be missed.
-  static constexpr double negligible = 0x1p-900, remote = 0x1p-800;
-
-  // Takes the logarithm of `mixed`, and makes it anew where it is remote.
-  static void mix_remote(const Agents& agents, const Inbox& inbox, std::size_t channel,
-                         Columns room, double* mixed) {
-    double *largest = room[0], *sums = room[1];
-    agents.fill(largest, std::numeric_limits<double>::lowest());
-    inbox.fold<1>({largest}, [=](std::size_t, const Message& message, auto& most) {
-      most[0] = math::max(most[0], math::select(message.weight > 0, message[channel], -infinity));
-    });
-    agents.fill(sums, 0);
-    inbox.fold<1, true>({sums}, [=](std::size_t i, const Message& message, auto& sum) {
-      sum[0] += message.weight * math::exp(math::clamp(message[channel] - largest[i], -600, 0));
-    });
-    agents.each([=](std::size_t i) {
-      const bool plain = mixed[i] > remote;
-      const bool impossible = largest[i] == std::numeric_limits<double>::lowest();
-      const double offset = math::only_if(!plain, math::select(impossible, -infinity, largest[i]));
-      mixed[i] = offset + math::log(math::select(plain, mixed[i], sums[i]));
-    });
-  }
-
   std::size_t hypotheses_;
 };
 

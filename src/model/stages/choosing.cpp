@@ -99,14 +99,16 @@ Stage explore(Setup& setup, Parameter chance) {
 
 }  // namespace
 
-KnownOption::KnownOption(Setup& setup) {
-  const double known = setup.world->known;
-  const auto& family = static_cast<const FamilyKernels&>(*setup.family);
-  const bool exists = known > -infinity;
-  Assembly::of(setup).decide(exists ? "a known option" : "no known option");
-  payoff = setup.parameter(AgentValue::constant(known));
-  const double bar = exists ? family.score_of(known + math::tie * std::abs(known)) : known;
-  score = setup.parameter(AgentValue::constant(bar));
+KnownOption::KnownOption(Setup& setup)
+    : payoff(setup.parameter(AgentValue::constant(setup.world->known))),
+      score(
+          setup.parameter(AgentValue::constant(score_to_beat(*setup.family, setup.world->known)))) {
+  Assembly::of(setup).decide(setup.world->known > -infinity ? "a known option" : "no known option");
+}
+
+double KnownOption::score_to_beat(const Family& family, double payoff) {
+  if (payoff == -infinity) return payoff;
+  return static_cast<const FamilyKernels&>(family).score_of(payoff + math::tie * std::abs(payoff));
 }
 
 Stages choosing_stages(Setup& setup, const Choice& choice, const KnownOption& known,

@@ -11,9 +11,10 @@ namespace credence {
 struct KnownOption {
   KnownOption() = default;
   explicit KnownOption(Setup& setup);
+  /// What `FamilyKernels::scores` an arm must exceed to look better than `payoff`, ties aside.
+  static double score_to_beat(const Family& family, double payoff);
 
   Parameter payoff;
-  /// What `FamilyKernels::scores` an arm must exceed to look better, ties aside.
   Parameter score;
 };
 

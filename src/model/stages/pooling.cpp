@@ -1,31 +1,23 @@
 #include "model/stages/pooling.hpp"
 
 #include "model/assembly.hpp"
+#include "model/families/family_kernels.hpp"
 #include "model/storage.hpp"
 
 namespace credence {
 namespace {
 
-// Does `change`, and then gives back their beliefs to the agents whose `marks` are 0.
-template <class Change>
-void only_where(const Agents& agents, const double* marks, Change change) {
-  const Columns belief = agents.belief(), before = agents.scratch(belief.count);
-  agents.copy(belief, before);
-  change();
-  for (std::size_t c = 0; c < belief.count; ++c) {
-    agents.each([marks, old = before[c], now = belief[c]](std::size_t i) {
-      now[i] = math::select(marks[i] == 0, old[i], now[i]);
+// Agents who hear nobody keep every bit.
+void absorb_sparing_the_deaf(const Agents& agents, const Pooling& pooling) {
+  const double* hearing = pooling.hearing(agents);
+  const Columns belief = agents.belief(), before = agents.scratch(hearing ? belief.count : 0);
+  if (hearing) agents.copy(belief, before);
+  pooling.rule->absorb(agents, Inbox(agents, pooling.messages, pooling.weighing));
+  for (std::size_t c = 0; c < before.count; ++c) {
+    agents.each([hearing, old = before[c], now = belief[c]](std::size_t i) {
+      now[i] = math::select(hearing[i] == 0, old[i], now[i]);
     });
   }
-}
-
-// Agents who hear nobody keep every bit.
-template <class Change>
-void sparing_the_deaf(const Agents& agents, const Pooling& pooling, Change change) {
-  const bool any = pooling.weighing || Storage::of(agents).has_deaf;
-  if (!any || pooling.rule->acts_alone) return change();
-  const Inbox inbox(agents, pooling.messages, pooling.weighing);
-  only_where(agents, inbox.wiring().other_weights, change);
 }
 
 std::vector<Field> weights_of(const Pooling& pooling) {
@@ -45,11 +37,8 @@ Stage listening(const Pooling& pooling, const char* name, std::vector<Field> wri
 }
 
 Stage absorb(const Pooling& pooling) {
-  return listening(pooling, "absorb", pooling.state, [pooling](const Agents& agents) {
-    sparing_the_deaf(agents, pooling, [&] {
-      pooling.rule->absorb(agents, Inbox(agents, pooling.messages, pooling.weighing));
-    });
-  });
+  return listening(pooling, "absorb", pooling.state,
+                   [pooling](const Agents& agents) { absorb_sparing_the_deaf(agents, pooling); });
 }
 
 Stage anchor_beliefs(Field belief, const Anchor& anchor) {
@@ -57,7 +46,7 @@ Stage anchor_beliefs(Field belief, const Anchor& anchor) {
     double* means = agents.scratch()[0];
     agents.family().means(agents, means);
     anchor.pull(agents, means);
-    only_where(agents, agents[anchor.strength], [&] { agents.family().set_means(agents, means); });
+    FamilyKernels::of(agents).adopt(agents, {means, agents[anchor.strength]});
   };
   return {.name = "anchor",
           .reads = {belief, anchor.prior_means},
@@ -81,8 +70,8 @@ Stage pool_means(const Pooling& pooling, const MeanRule& rule, std::optional<Anc
 Stage adopt_means(const Pooling& pooling, bool anchored) {
   const Field belief = pooling.state[0];
   const auto run = [pooling, anchored](const Agents& agents) {
-    const auto adopt = [&] { agents.family().set_means(agents, agents[pooling.new_means][0]); };
-    anchored ? adopt() : sparing_the_deaf(agents, pooling, adopt);
+    const double* takers = anchored ? nullptr : pooling.hearing(agents);
+    FamilyKernels::of(agents).adopt(agents, {agents[pooling.new_means][0], takers});
   };
   return {.name = "adopt means",
           .reads = std::vector{belief, pooling.new_means} + weights_of(pooling),
@@ -123,6 +112,11 @@ Pooling::Pooling(Setup& setup, const Rule& rule, std::vector<Field> state)
       state(std::move(state)),
       messages(setup.field({.name = "messages", .by_arm = true, .columns = rule.channels})),
       new_means(setup.field({.name = "new means", .by_arm = true})) {}
+
+const double* Pooling::hearing(const Agents& agents) const {
+  if (rule->acts_alone || !(weighing || Storage::of(agents).has_deaf)) return nullptr;
+  return Inbox(agents, messages, weighing).wiring().other_weights;
+}
 
 Stage Pooling::sending(Field evidence) const {
   Stage stage{.reads = state + std::vector{evidence}, .writes = {messages}, .by_arm = true};

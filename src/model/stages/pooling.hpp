@@ -26,6 +26,8 @@ struct Pooling {
 
   Stage sending(Field evidence) const;
   Stages absorbing(const std::optional<Anchor>& anchor) const;
+  /// A column that is 0 for the agents whom the rule must leave alone. Null if there are none.
+  const double* hearing(const Agents& agents) const;
 
   const Rule* rule;
   std::vector<Field> state;
