@@ -20,7 +20,9 @@ Batch::Batch(std::vector<Replicate> replicates, const std::vector<Field>& record
       saved_(layout_->model().registry.saved_fields()),
       plan_(*layout_, recorded, watching_stages()),
       state_(*layout_, plan_),
-      census_(state_, plan_) {}
+      census_(state_, plan_) {
+  if (Settling::applies(state_, plan_)) settling_.emplace(state_);
+}
 
 Stages Batch::watching_stages() {
   const Model& model = layout_->model();
@@ -69,6 +71,15 @@ void Batch::advance(std::uint32_t steps, bool is_recorded) {
   }
   while (step() < last) take_step(plan_.step);
   if (ends_in_full) take_step(plan_.recorded_step);
+}
+
+std::vector<Ending> Batch::advance_to_stops(std::uint32_t last, bool is_recorded) {
+  const std::uint32_t last_quiet = is_recorded && !plan_.recorded_step.empty() ? last - 1 : last;
+  if (settling_ && step() < last_quiet) return settling_->advance(last_quiet);
+  advance(1, is_recorded && step() + 1 == last);
+  std::vector<Ending> endings;
+  for (const std::size_t lane : stopping_lanes()) endings.push_back({lane, step()});
+  return endings;
 }
 
 std::vector<std::size_t> Batch::stopping_lanes() {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/census.hpp"
+#include "engine/settling.hpp"
 
 namespace credence {
 
@@ -25,8 +26,11 @@ class Batch {
   /// A census, or `report`, may only follow a step that `is_recorded`, or any if replicates can
   /// stop.
   void advance(std::uint32_t steps, bool is_recorded);
-  /// After one step of a model that stops: the lanes that end with it.
-  std::vector<std::size_t> stopping_lanes();
+  /// For a model that stops: takes at least one of the steps up to `last`, and lists the watched
+  /// lanes that have ended, in the order of their steps. They hold the state that they ended in.
+  std::vector<Ending> advance_to_stops(std::uint32_t last, bool is_recorded);
+  /// Whether lanes that are no longer watched still cost time in the steps between records.
+  bool steps_every_lane() const { return !settling_; }
 
   /// A variable for each cell: one column, or one for each hypothesis.
   ColumnStore report(const Variable& variable, std::size_t arm);
@@ -39,6 +43,7 @@ class Batch {
   Stages watching_stages();
   void run(std::span<const Pass> passes);
   void take_step(const Passes& passes);
+  std::vector<std::size_t> stopping_lanes();
 
   std::unique_ptr<const Layout> layout_;
   std::vector<Field> saved_;
@@ -46,6 +51,7 @@ class Batch {
   Plan plan_;
   State state_;
   Census census_;
+  std::optional<Settling> settling_;
 };
 
 }  // namespace credence

@@ -19,17 +19,23 @@ std::uint64_t Run::advance(std::uint64_t steps) {
   const std::uint64_t first = batch_->step(), last = first + steps;
   while (batch_->step() < last && live_ > 0) {
     const Model& model = batch_->layout().model();
-    const std::uint64_t now = batch_->step(), recorded = schedule_.next_recorded(now);
-    const std::uint64_t next = model.stop->is_tested() ? now + 1 : std::min(recorded, last);
-    batch_->advance(next - now, next == recorded);
-    drop_failures();
+    const std::uint64_t recorded = schedule_.next_recorded(batch_->step());
+    const std::uint64_t goal = std::min(recorded, last);
+    std::vector<Ending> endings;
     if (model.stop->is_tested()) {
-      for (const std::size_t lane : batch_->stopping_lanes()) set_aside(lane);
+      endings = batch_->advance_to_stops(goal, goal == recorded);
+    } else {
+      batch_->advance(goal - batch_->step(), goal == recorded);
     }
+    drop_failures();
+    for (const Ending& ending : endings) {
+      if (batch_->state().watched()[ending.lane] > 0) set_aside(ending);
+    }
+    const bool is_recorded = batch_->step() == recorded;
     // A measure may need more of the last step than is saved.
     const bool cannot_wait = !stopped_.empty() && (live_ == 0 || !model.registry.measures.empty());
-    if (next == recorded || cannot_wait) review(next == recorded);
-    if (is_worth_shrinking()) shrink();
+    if (is_recorded || cannot_wait) review(is_recorded);
+    if (is_worth_shrinking() && (is_recorded || batch_->steps_every_lane())) shrink();
   }
   return batch_->step() - first;
 }
@@ -47,11 +53,12 @@ bool Run::is_worth_shrinking() const {
   return live_ > 0 && 4 * lanes_needed <= 3 * batch_->layout().lanes();
 }
 
-void Run::set_aside(std::size_t lane) {
+void Run::set_aside(Ending ending) {
   // The last to stop is reviewed before another step can change it.
   const bool waits = --live_ > 0 && batch_->step() < schedule_.steps;
-  stopped_.push_back({lane, batch_->step(), waits ? batch_->save(lane) : std::vector<double>()});
-  batch_->state().watch(lane, false);
+  stopped_.push_back(
+      {ending.lane, ending.step, waits ? batch_->save(ending.lane) : std::vector<double>()});
+  batch_->state().watch(ending.lane, false);
 }
 
 void Run::drop_failures() {
@@ -72,11 +79,12 @@ void Run::review(bool is_recorded) {
   const std::uint32_t now = batch_->step();
   State& state = batch_->state();
   const std::vector<std::size_t> running = live_lanes();
-  if (now == schedule_.steps) std::ranges::for_each(running, [&](auto lane) { set_aside(lane); });
+  if (now == schedule_.steps)
+    std::ranges::for_each(running, [&](auto lane) { set_aside({lane, now}); });
   // Where a census falls must not decide when a failure shows, so only recorded steps look for any.
   for (const std::size_t lane : running) state.watch(lane, is_recorded);
   for (const Stopped& one : stopped_) {
-    if (one.step < now) batch_->load(one.lane, one.state);
+    if (!one.state.empty()) batch_->load(one.lane, one.state);
     state.watch(one.lane, true);
   }
   batch_->census().take();

@@ -51,7 +51,7 @@ class Run {
 
   std::vector<std::size_t> live_lanes() const;
   bool is_worth_shrinking() const;
-  void set_aside(std::size_t lane);
+  void set_aside(Ending ending);
   void drop_failures();
   void review(bool is_recorded);
   void finish(std::span<const Stopped> stopped);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/settling.hpp"
 #include "engine/state.hpp"
 #include "model/promises.hpp"
 #include "model/worlds/bandit.hpp"
@@ -58,7 +57,6 @@ Stages ShortCuts::apply(Stages stages, const std::vector<Field>& wanted) const {
     pack_evidence(stages);
     draw_packed(stages);
     choose_between_two(stages, wanted);
-    settle_in_two_loops(stages, wanted);
   }
   learn_and_tell(stages);
   absorb_once(stages);
@@ -110,24 +108,6 @@ void ShortCuts::draw_packed(Stages& stages) const {
   fuse(stages, run, {.name = "draw packed", .run = draw});
 }
 
-// Whether anything but the experiment looks at them.
-bool ShortCuts::choices_matter(const Stages& stages, const std::vector<Field>& wanted) const {
-  return model_.choice->hears_sources || count_readers(stages, model_.choices) > 1 ||
-         std::ranges::count(wanted, model_.choices) > 0;
-}
-
-void ShortCuts::settle_in_two_loops(Stages& stages, const std::vector<Field>& wanted) const {
-  const std::span<Stage> run =
-      find_run(stages, {"choose", "draw packed", "absorb packed", "note obstacles"});
-  if (run.empty() || choices_matter(stages, wanted)) return;
-  const std::optional<Settling> settling = Settling::of(layout_, packed_);
-  if (!settling) return;
-  const auto learn = [own = *settling](const Agents& agents) { own.learn_and_judge(agents); };
-  const auto experiment = [own = *settling](const Agents& agents) { own.experiment(agents); };
-  fuse(stages, run.last(2), {.name = "learn and judge", .hears = {packed_}, .run = learn});
-  fuse(stages, run.first(2), {.name = "experiment or settle", .run = experiment});
-}
-
 // The classic bandit has two arms and Beta beliefs, and needs no column of choices.
 void ShortCuts::choose_between_two(Stages& stages, const std::vector<Field>& wanted) const {
   const std::span<Stage> run = find_run(stages, {"choose", "draw packed"});
@@ -135,7 +115,10 @@ void ShortCuts::choose_between_two(Stages& stages, const std::vector<Field>& wan
   const auto& bandit = dynamic_cast<const Bandit&>(*model_.world);
   const bool is_classic = bandit.arms() == 2 && bandit.known == -infinity &&
                           !model_.family->is_grid() && promised<Greedy>(*model_.choice);
-  if (!is_classic || choices_matter(stages, wanted)) return;
+  const bool choices_matter = model_.choice->hears_sources ||
+                              count_readers(stages, model_.choices) > 1 ||
+                              std::ranges::count(wanted, model_.choices) > 0;
+  if (!is_classic || choices_matter) return;
   const auto draw = [&bandit, packed = packed_, choose = run[0].run,
                      draw_chosen = run[1].run](const Agents& agents) {
     double* leads = agents.scratch()[0];

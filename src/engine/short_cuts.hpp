@@ -21,8 +21,6 @@ class ShortCuts {
   void pack_evidence(Stages& stages) const;
   void draw_packed(Stages& stages) const;
   void choose_between_two(Stages& stages, const std::vector<Field>& wanted) const;
-  void settle_in_two_loops(Stages& stages, const std::vector<Field>& wanted) const;
-  bool choices_matter(const Stages& stages, const std::vector<Field>& wanted) const;
   void learn_and_tell(Stages& stages) const;
   void absorb_once(Stages& stages) const;
 

@@ -14,8 +14,6 @@ struct Model;
 class Stop {
  public:
   enum class At { never, final_verdict, correct, consensus, still };
-  /// The columns of `obstacles` under `final_verdict` and `correct`.
-  enum Obstacle : std::size_t { not_right, restless, may_be_swayed };
   /// What `decide` finds. `if_cut_off` still needs `Model::swaying` to find nobody swayed.
   static constexpr double goes_on = 0, if_cut_off = 1, ends = 2;
 
@@ -39,6 +37,9 @@ class Stop {
   void decide(const Agents& row, Columns largest, double* decisions) const;
 
  private:
+  /// The columns of `obstacles` under `final_verdict` and `correct`.
+  enum Obstacle : std::size_t { not_right, restless, may_be_swayed };
+
   void refuse_if_misleading(const Setting& stop, const Assembly& setup) const;
   void note_verdict(const Agents& agents) const;
   void note_lock(const Agents& agents, const double* standings, const double* active) const;

@@ -8,11 +8,16 @@
 namespace credence {
 namespace {
 
+constexpr std::uint32_t steps_per_block = 8;  // of 16 bits each
+
+LeadingBits leading_bits(const RandomWords& words, std::uint32_t step, std::size_t count) {
+  const std::uint32_t part = step % steps_per_block;
+  return {words[part / 2], part % 2 == 0 ? 0 : 16, count};
+}
+
 LeadingBits leading_bits(const Agents& agents) {
-  constexpr std::uint32_t steps_per_block = 8;  // of 16 bits each
-  const std::uint32_t part = agents.step() % steps_per_block;
-  const RandomWords words = Storage::of(agents).shared_block(agents, steps_per_block);
-  return {words[part / 2], part % 2 == 0 ? 0 : 16, agents.size()};
+  return leading_bits(Storage::of(agents).shared_block(agents, steps_per_block), agents.step(),
+                      agents.size());
 }
 
 // Each agent's value for its own arm.
@@ -35,6 +40,7 @@ CountSampler::CountSampler(Assembly& setup, bool poisson, const AgentValue& size
                            const std::vector<AgentValue>& chances)
     : poisson_(poisson),
       size_(setup.parameter(size)),
+      leading_(setup.seed, Purpose::observation, steps_per_block),
       detail_(setup.seed, Purpose::observation_detail) {
   double laws = 0, largest = 0;
   for (const AgentValue& chance : chances) {
@@ -75,7 +81,7 @@ const double* CountSampler::draw(const Agents& agents, const double* arms) const
                                ? tables_->look_up(bits, std::uint32_t(laws[0]), counts, unsettled)
                                : tables_->look_up(bits, laws, counts, unsettled);
   for (const std::uint32_t i : std::span(unsettled, open)) {
-    counts[i] = settle(agents, i, std::uint32_t(laws[i]), bits.of(i));
+    counts[i] = settle(sites_of(agents, detail_), i, std::uint32_t(laws[i]), bits.of(i));
   }
   return counts;
 }
@@ -90,14 +96,31 @@ void CountSampler::draw_either(const Agents& agents, const double* leads, double
                       {by_arm[0], by_arm[1]}};
   for (const std::uint32_t i : std::span(unsettled, tables_->look_up(bits, either, unsettled))) {
     const std::size_t arm = leads[i] > 0 ? 1 : 0;
-    by_arm[arm][i] = offset + settle(agents, i, either.tables[arm], bits.of(i));
+    by_arm[arm][i] = offset + settle(sites_of(agents, detail_), i, either.tables[arm], bits.of(i));
   }
 }
 
-double CountSampler::settle(const Agents& agents, std::size_t i, std::uint32_t table,
+void CountSampler::draw_alike(const Agents& agents, const Outsiders& outsiders,
+                              double* counts) const {
+  const auto [replicates, numbers, step, count, room, are_new] = outsiders;
+  const RandomWords words{room, room + count, room + 2 * count, room + 3 * count};
+  if (are_new || step % steps_per_block == 0) {
+    random_blocks(leading_, replicates, numbers, step / steps_per_block, count, words);
+  }
+  const LeadingBits bits = leading_bits(words, step, count);
+  const auto table = std::uint32_t(*agents[laws_[0]]);
+  std::uint32_t* unsettled = room + 4 * count;
+  for (const std::uint32_t i :
+       std::span(unsettled, tables_->look_up(bits, table, counts, unsettled))) {
+    counts[i] = settle({detail_, replicates, numbers, step, count}, i, table, bits.of(i));
+  }
+}
+
+double CountSampler::settle(const DrawSites& sites, std::size_t i, std::uint32_t table,
                             std::uint64_t leading_bits) const {
   if (const auto count = tables_->settle(table, std::uint16_t(leading_bits))) return *count;
-  return tables_->invert(table, leading_bits << 48 | agents.stream(i, detail_).bits() >> 16);
+  Stream stream(sites.key, sites.replicates[i], sites.agents[i], sites.step);
+  return tables_->invert(table, leading_bits << 48 | stream.bits() >> 16);
 }
 
 const double* CountSampler::draw_without_tables(const Agents& agents, const double* chances) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/assembly.hpp"
+#include "random/blocks.hpp"
 #include "random/count_tables.hpp"
 
 namespace credence {
@@ -23,16 +24,27 @@ class CountSampler {
   /// The count plus `offset` goes to that arm's column, and 0 to the other.
   void draw_either(const Agents& agents, const double* leads, double offset, Columns by_arm) const;
 
+  /// Agents who are not a tile of the batch.
+  struct Outsiders {
+    const std::uint32_t *replicates, *numbers;
+    std::uint32_t step;
+    std::size_t count;
+    std::uint32_t* room;  // five words for each, which keep their random bits from step to step
+    bool are_new;         // the room is not from their last step
+  };
+  /// If `is_uniform` and there is one arm: the counts of outsiders who are like the tile's agents.
+  void draw_alike(const Agents& agents, const Outsiders& outsiders, double* counts) const;
+
  private:
   const double* draw_without_tables(const Agents& agents, const double* chances) const;
-  double settle(const Agents& agents, std::size_t i, std::uint32_t table,
+  double settle(const DrawSites& sites, std::size_t i, std::uint32_t table,
                 std::uint64_t leading_bits) const;
 
   bool poisson_;
   Parameter size_;
   std::shared_ptr<CountTables> tables_;  // null if they would be too many or too wide
   std::vector<Parameter> laws_;          // by arm, each agent's table, or else its chance
-  RandomKey detail_;
+  RandomKey leading_, detail_;
 };
 
 }  // namespace credence
