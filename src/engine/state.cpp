@@ -61,12 +61,14 @@ State::State(const Layout& layout, const Plan& plan)
 std::size_t State::length_of(const FieldSpec& field, Room room) const {
   if (field.scope == Scope::replicate) return tile_size_;
   if (field.scope == Scope::agent) return room == Room::tile ? tile_size_ : layout_.cells();
-  if (room == Room::batch) return first_link(layout_.cells());
+  // Loops over links take whole vectors, even where a slice is one agent.
+  constexpr std::size_t overrun = 8;
+  if (room == Room::batch) return first_link(layout_.cells()) + overrun;
   std::size_t most = 0;
   for_each_tile([&](std::size_t first, std::size_t size) {
     most = std::max(most, first_link(first + size) - first_link(first));
   });
-  return most;
+  return most + overrun;
 }
 
 void State::place_field(Field field, Room room) {
@@ -122,6 +124,24 @@ void State::evaluate(const Agents& agents, StartValue start, double* column) con
   }
 }
 
+void State::edge_weights(const Agents& agents, double* by_link) const {
+  const std::size_t first = first_of(agents), offset = first_link(first);
+  std::fill(by_link, by_link + (first_link(first + agents.size()) - offset), 1);
+  for (std::size_t cell = first; cell < std::min(first + agents.size(), layout_.real_cells());
+       ++cell) {
+    const Network& network = layout_.replicate(layout_.lane_of(cell)).shard->network();
+    if (!network.weighted()) continue;
+    const Agent agent = numbers[cell];
+    const std::span<const Agent> sources = network.sources(agent);
+    const std::size_t own = std::ranges::lower_bound(sources, agent) - sources.begin();
+    std::size_t k = 0;
+    layout_.for_each_link(cell, [&](std::size_t link) {
+      if (k != own) by_link[link - offset] = network.weights(agent)[k < own ? k : k - 1];
+      ++k;
+    });
+  }
+}
+
 void State::run(const Pass& pass) {
   for (const Field field : pass.publishes) {
     fields[field.index].columns = of_arm(mailboxes_[field.index]->draft(), field, 0);
@@ -171,6 +191,7 @@ Columns State::of_arm(Columns all, Field field, std::size_t arm) const {
 }
 
 Columns State::heard(Field field, std::size_t arm) const {
+  if (!mailboxes_[field.index]) return {};  // an inbox that is only for its links
   return of_arm(mailboxes_[field.index]->heard(), field, arm);
 }
 

@@ -75,6 +75,7 @@ class State final : public Storage {
   void grow_scratch(std::size_t columns) override;
   std::size_t first_link(std::size_t cell) const override { return layout_.first_link(cell); }
   void evaluate(const Agents& agents, StartValue value, double* column) const override;
+  void edge_weights(const Agents& agents, double* by_link) const override;
   RandomWords shared_block(const Agents& agents, std::uint32_t steps) override;
   void fail(std::size_t cell, const std::string& problem) override;
 

@@ -50,7 +50,7 @@ inline constexpr std::size_t block_size = pack_size * packs_per_block;
 /// 8p on. Those of links have eight adjacent listeners, and eight adjacent sources.
 class Packs {
  public:
-  /// Makes room for `items`, a multiple of 8.
+  /// Makes room for as many whole packs as `items` fill.
   void resize(std::size_t items);
   std::size_t size() const { return size_; }
 

@@ -41,7 +41,8 @@ Plan::Plan(const Graph& graph, const std::vector<Value>& agent_results,
     } else if (node.kind == Node::Kind::aggregate) {
       rounds.resize(std::max(rounds.size(), depth + 2));
       Round& round = rounds[depth++];
-      const bool of_channel = graph[node.arguments[0]].kind == Node::Kind::source;
+      const bool adds = node.aggregate == Aggregate::sum || node.aggregate == Aggregate::pooled;
+      const bool of_channel = adds && graph[node.arguments[0]].kind == Node::Kind::source;
       (of_channel ? round.of_channels : round.aggregates).push_back(value);
     }
   }

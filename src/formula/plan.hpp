@@ -15,7 +15,7 @@ struct Plan {
     /// Writes the argument of each aggregate in turn, or in the last round the links' results.
     Program of_links;
     std::vector<Value> aggregates;
-    /// Aggregates of a channel as it is, which need no program.
+    /// Sums and pooled means of a channel as it is, which need no program.
     std::vector<Value> of_channels;
   };
 

@@ -17,11 +17,26 @@ std::string without_group(const std::string& key) {
 
 }  // namespace
 
+void make_recordable(Setup& setup, const std::string& key, const std::vector<AgentValue>& by_arm) {
+  Registry& registry = Assembly::of(setup).registry;
+  if (std::ranges::count(registry.variables, key, &Variable::name) > 0) return;
+  std::vector<StartValue> values;
+  values.reserve(by_arm.size());
+  for (const AgentValue& value : by_arm) values.push_back(setup.start_value(value));
+  const auto write = [values](const Agents& agents, Columns out) {
+    agents.fill(out[0], values[agents.arm()]);
+  };
+  registry.variables.push_back(
+      {.name = key, .meaning = "the agent's " + key, .by_arm = by_arm.size() > 1, .write = write});
+}
+
 AgentValue Setup::agent_value(const std::string& key, const Range& range,
                               std::optional<double> fallback) {
   const AgentValueReader& reader = Assembly::of(*this).reader;
   const Setting& base = fallback ? settings.get(key, *fallback) : settings.get(key);
-  return reader.with_overrides(reader.parse(base, key, range), key, range);
+  AgentValue value = reader.with_overrides(reader.parse(base, key, range), key, range);
+  make_recordable(*this, key, {value});
+  return value;
 }
 
 Parameter Setup::parameter(const std::string& key, const Range& range,

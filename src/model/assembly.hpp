@@ -53,4 +53,8 @@ class Assembly final : public Setup {
   std::optional<Field> choices_;
 };
 
+/// Lets `output.variables` name an agent value by its key. In a bandit there may be one for each
+/// arm.
+void make_recordable(Setup& setup, const std::string& key, const std::vector<AgentValue>& by_arm);
+
 }  // namespace credence

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "model/choices/choices.hpp"
+#include "model/formulas/formulas.hpp"
 #include "model/rules/rules.hpp"
 #include "model/worlds/bandit.hpp"
 #include "model/worlds/worlds.hpp"
@@ -30,6 +31,7 @@ std::map<std::string, ChoiceFactory>& choices() {
       {"greedy", make_greedy},
       {"epsilon-greedy", make_epsilon_greedy},
       {"thompson", make_thompson},
+      {"formula", make_formula_choice},
   };
   return all;
 }
@@ -46,6 +48,7 @@ std::map<std::string, RuleFactory>& rules() {
       {"multiplicative", make_multiplicative},
       {"evidence", make_evidence},
       {"mistrust", make_mistrust},
+      {"formula", make_formula_rule},
   };
   return all;
 }

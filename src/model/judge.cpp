@@ -20,6 +20,21 @@ bool forms_camps(const Tally& tally) {
          math::at_most(tally.finer_clusters, 1.25 * tally.clusters);
 }
 
+bool is_wilful(const Choice* choice) { return choice && promised<Wilful>(*choice); }
+
+void assess_last_choices(const Agents& agents, const double* chosen, Columns truth,
+                         const double* known, double* standings) {
+  const double* best = truth[Truth::best_payoff];
+  agents.each([=](std::size_t i) {
+    standings[i] = math::only_if(chosen[i] == Choice::known, known[i] == best[i] ? 1 : -1);
+  });
+  for (std::size_t c = Truth::first_arm; c < truth.count; ++c) {
+    agents.each([=, payoff = truth[c], arm = double(c - Truth::first_arm)](std::size_t i) {
+      standings[i] = math::select(chosen[i] == arm, payoff[i] == best[i] ? 1 : -1, standings[i]);
+    });
+  }
+}
+
 bool holds(const Family& family, double truth) {
   return std::ranges::any_of(family.hypotheses, [=](double hypothesis) {
     return math::at_most(hypothesis, truth) && math::at_most(truth, hypothesis);
@@ -48,7 +63,8 @@ Judge::Judge(Setup& setup, const Truth& truth, const Rule& rule, const Choice* c
 void Judge::read_criterion(Setup& setup) {
   Settings& settings = setup.settings;
   const bool is_list = grid_ && settings.get("belief.hypotheses").is_list();
-  const bool can_be_sure = grid_ && (world_.is_bandit() || holds(*grid_, truth_.first_value()));
+  const bool can_be_sure =
+      grid_ && !is_wilful(choice_) && (world_.is_bandit() || holds(*grid_, truth_.first_value()));
   const bool has_tolerance = !world_.is_bandit() && settings.peek("outcome.tolerance");
   if (can_be_sure && is_list && !has_tolerance) {
     threshold_ = settings.get("outcome.threshold", default_threshold).number(thresholds);
@@ -86,7 +102,12 @@ void Judge::assess_credence(const Agents& agents, double threshold, double* stan
 }
 
 const double* Judge::assess(const Agents& agents, double* standings) const {
-  if (by_ == By::choice) return assess_choices(agents, standings);
+  if (is_wilful(choice_)) {
+    assess_last_choices(agents, agents[promised<Wilful>(*choice_)->preferred][0],
+                        agents[truth_.field()], agents[known_.payoff], standings);
+  } else if (by_ == By::choice) {
+    return assess_choices(agents, standings);
+  }
   if (by_ == By::credence) assess_credence(agents, threshold(), standings);
   if (by_ == By::tolerance) {
     agents.family().means(agents, standings);
@@ -177,7 +198,8 @@ std::string Judge::criterion() const {
   if (by_ != By::nobody) text = "A replicate is correct if every agent ";
   if (by_ == By::tolerance) text += fmt::format("has a mean within {} of the truth", tolerance_);
   if (by_ == By::choice)
-    text += threshold_ ? "prefers a best option and " : "prefers a best option";
+    text += is_wilful(choice_) ? "last chose a best option" : "prefers a best option";
+  if (by_ == By::choice && threshold_) text += " and ";
   if (threshold_) text += fmt::format("has a credence above {} in the truth", *threshold_);
   if (resolution_) text += fmt::format("; means within {:.6g} form a cluster", *resolution_);
   return text + '.';

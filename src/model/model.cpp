@@ -55,10 +55,12 @@ class Builder {
     model_.anchor = Anchor::read(setup_);
     add_belief_variables(model_);
     model_.observation = std::make_unique<Observation>(setup_);
+    model_.formulas = FormulaStages::read(setup_, model_);
     model_.counted = setup_.parameter(counted_agents(model_.groups));
     model_.judge =
         std::make_unique<Judge>(setup_, *model_.truth, *model_.rule, model_.choice.get(), known_);
     add_review(setup_, model_);
+    append(model_.review, model_.formulas.review);
     model_.stop = std::make_unique<Stop>(setup_, model_);
   }
 
@@ -76,6 +78,7 @@ class Builder {
          .by_arm = true,
          .run = start_rule}};
     if (model_.anchor) model_.start.push_back(model_.anchor->dropping(model_.belief));
+    append(model_.start, model_.formulas.start);
   }
 
   void list_step() {
@@ -85,6 +88,7 @@ class Builder {
     std::vector<Field> in_sight{model_.truth->field()};
     if (!promised<Passive>(*model_.world)) in_sight.push_back(model_.belief);
     if (model_.choice) {
+      append(step, model_.formulas.choosing);
       append(step, choosing_stages(setup_, *model_.choice, known_, belief_and(choice_fields_)));
       in_sight.push_back(model_.choices);
     }
@@ -92,6 +96,7 @@ class Builder {
     step.push_back(keeping(*model_.world, observation));
     if (!model_.rule->pools_evidence) step.push_back(learning(model_.belief, observation));
     step.push_back(model_.pooling->sending(observation.evidence));
+    append(step, model_.formulas.listening);
     append(step, model_.pooling->absorbing(model_.anchor));
     append(step, model_.stop->closing_stages());
   }

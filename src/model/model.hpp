@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/families/family_kernels.hpp"
+#include "model/formulas/formulas.hpp"
 #include "model/judge.hpp"
 #include "model/self_weight.hpp"
 #include "model/stages/learning.hpp"
@@ -44,6 +45,7 @@ struct Model {
   std::unique_ptr<Truth> truth;
   std::unique_ptr<Observation> observation;
   std::unique_ptr<Pooling> pooling;
+  FormulaStages formulas;
   std::unique_ptr<Judge> judge;
   std::unique_ptr<Stop> stop;
 

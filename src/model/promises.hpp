@@ -34,6 +34,11 @@ class Polarizing {
 
 /// A choice rule whose values are the means.
 struct Greedy {};
+/// A choice rule that may go against beliefs, so that agents are judged by what they last chose.
+struct Wilful {
+  /// A saved field, in which the choosing stages leave the choice as it is before any exploration.
+  Field preferred;
+};
 
 /// A world with one arm, whose experiments do not depend on beliefs.
 struct Passive {};

@@ -38,8 +38,11 @@ std::vector<Field> Registry::saved_fields() const {
 }
 
 const Variable* Registry::variable(const std::string& name) const {
-  const auto found = std::ranges::find(variables, lower(name),
-                                       [](const Variable& one) { return lower(one.name); });
+  auto found = std::ranges::find(variables, name, &Variable::name);
+  if (found == variables.end()) {
+    found = std::ranges::find(variables, lower(name),
+                              [](const Variable& one) { return lower(one.name); });
+  }
   return found == variables.end() ? nullptr : &*found;
 }
 

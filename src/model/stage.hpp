@@ -35,10 +35,11 @@ struct Stage {
 
 using Stages = std::vector<Stage>;
 
-/// `fields`, and `more`.
-inline std::vector<Field> operator+(std::vector<Field> fields, const std::vector<Field>& more) {
-  fields.insert(fields.end(), more.begin(), more.end());
-  return fields;
+/// Fields or stages, and `more`.
+template <class Item>
+std::vector<Item> operator+(std::vector<Item> items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
+  return items;
 }
 
 }  // namespace credence

@@ -40,7 +40,10 @@ Stop::Stop(Assembly& setup, const Model& model) : model_(model) {
     const double change = setup.settings.get("outcome.change").number(Range::non_negative());
     limit_ = setup.parameter(AgentValue::constant(change));
   } else {
-    can_freeze_ = promised<Steady>(*model.rule) && (world.known > -infinity || sizes.low == 0);
+    const bool is_steady = model.formulas.shapes_pooling
+                               ? promised<NeedsEvidence>(*model.rule) != nullptr
+                               : promised<Steady>(*model.rule) != nullptr;
+    can_freeze_ = is_steady && (world.known > -infinity || sizes.low == 0);
     watches_beliefs_ = can_freeze_ && (model.anchor || !promised<NeedsEvidence>(*model.rule));
     setup.decide(can_freeze_ ? "can freeze" : "never freezes");
     watched = model.family->flat.size();
@@ -63,7 +66,10 @@ void Stop::refuse_if_misleading(const Setting& stop, const Assembly& setup) cons
   std::string cause;
   if (model_.self_weight.deafens) cause = "some agents have a social.self_weight of 1";
   if (!setup.deception.empty()) cause = "a group is shown a false " + setup.deception;
+
   if (!judge.asks_for_credence()) cause = "beliefs are not judged by a credence in the truth";
+  if (!model_.formulas.influence.empty())
+    cause = model_.formulas.influence + " can affect a counted agent";
   if (cause.empty()) return;
   stop.fail(fmt::format(
       R"(cannot be true, since no verdict is final where {}; write "correct" to end when all are )"

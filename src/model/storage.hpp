@@ -42,6 +42,8 @@ class Storage {
   /// Where the links of a cell's slice start, in a column of all the batch's links.
   virtual std::size_t first_link(std::size_t cell) const = 0;
   virtual void evaluate(const Agents& agents, StartValue value, double* column) const = 0;
+  /// The weight that the network gives each link of a tile, and 1 for an agent's own.
+  virtual void edge_weights(const Agents& agents, double* by_link) const = 0;
   /// The observation's random block, which this many consecutive steps share.
   virtual RandomWords shared_block(const Agents& agents, std::uint32_t steps) = 0;
   virtual void fail(std::size_t cell, const std::string& problem) = 0;

@@ -15,6 +15,10 @@ namespace {
 
 // What to write in place of a key that nothing asked for.
 std::string advice_on(const Setting& unused, const Usage& usage) {
+  if (unused.key.ends_with("social.mean")) return R"(it needs social.rule = "formula")";
+  if (unused.key.ends_with("choice.value"))
+    return R"(it needs a bandit, and choice.rule = "formula")";
+  if (unused.key.starts_with("parameters.")) return "no formula names it";
   std::vector<std::string> known;
   for (const auto& [key, use] : usage.keys()) {
     if (key != unused.key) known.push_back(key);

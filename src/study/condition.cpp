@@ -23,7 +23,7 @@ std::vector<std::string> read_variables(Settings& settings) {
   const std::string key = "output.variables";
   std::vector<std::string> variables;
   for (const Setting& item : settings.get(key, Setting::List{{key, "", {}, "mean"}}).items()) {
-    const std::string name = lower(item.text());
+    const std::string& name = item.text();
     if (std::ranges::count(variables, name) == 0) variables.push_back(name);
   }
   return variables;
@@ -150,7 +150,8 @@ ConditionPlan Condition::plan(Settings& settings) const {
   plan.arms = model.world->payoffs.size();
   for (const std::string& name : design.variables) {
     const Variable* variable = model.registry.variable(name);
-    if (!variable) continue;
+    if (!variable || std::ranges::count(plan.variables, variable->name, &VariablePlan::name) > 0)
+      continue;
     plan.variables.push_back({variable->name, variable->meaning, variable->by_arm && plan.arms > 0,
                               variable->by_hypothesis});
     if (variable->by_hypothesis) plan.hypotheses = model.family->hypotheses;

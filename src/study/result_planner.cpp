@@ -33,6 +33,13 @@ const ConditionPlan& ResultPlanner::add(const Condition& condition, Settings& se
     const double edges = condition.source->arcs() / (plan.directed ? 1 : 2) * double(stored);
     plan.edge_starts = {0, std::uint64_t(std::min(edges, 0x1p63))};
   }
+  add_facts(model);
+  for (const Measure& measure : model.registry.measures) {
+    const Setting* own = settings.peek("measures." + measure.name);
+    if (!own || std::ranges::count(measures_, measure.name) > 0) continue;
+    if (!plan_.is_taken(measure.name) && !is_summary_column(measure.name)) continue;
+    own->fail("needs another name, since the result has one like it already");
+  }
   for (const auto& [name, meaning, is_series] : figures_of(model)) {
     add_once(plan_.figures, FigurePlan{name, meaning, is_series});
   }
@@ -45,7 +52,6 @@ const ConditionPlan& ResultPlanner::add(const Condition& condition, Settings& se
   for (const Measure& measure : model.registry.measures) {
     if (measure.is_series) add_once(measures_, measure.name);
   }
-  add_facts(model);
   return plan;
 }
 
@@ -70,7 +76,7 @@ void ResultPlanner::add_facts(const Model& model) {
 
 void ResultPlanner::check_variables(const RunFile& file, const Design& design) const {
   for (const std::string& name : design.variables) {
-    if (std::ranges::count(recordable_, name, lower) > 0) continue;
+    if (std::ranges::count(recordable_, lower(name), lower) > 0) continue;
     const std::string close = nearest(name, recordable_);
     file.settings(0)
         .get("output.variables")

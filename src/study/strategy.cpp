@@ -57,6 +57,7 @@ double memory_of_batch(const Demand& demand, std::size_t batch) {
 
 // A rule that must look at each message costs more than a sum, on a complete network too.
 double link_nanoseconds(const Model& model, double agents, double arcs) {
+  if (model.has_link_fields()) return arcs * 0.6;
   if (!promised<Pairwise>(*model.rule)) return arcs * double(model.rule->channels) * 0.25;
   return (model.on_complete_network ? agents * agents : arcs) * 0.4;
 }

@@ -42,6 +42,7 @@ formulas: $(OUT)/language
 	  -print_final_stats=1 -artifact_prefix=$(OUT)/$@- $(OUT)/found/$@ 2> $(OUT)/$@.log
 
 $(OUT)/language: FLAGS += -ffp-contract=off -DHWY_COMPILE_ONLY_STATIC -Wno-pass-failed
+$(OUT)/src/formula/machine.o: FLAGS += -O0  # or clang takes minutes over it
 $(OUT)/language: $(FORMULA_OBJECTS)
 	$(CXX) $(FLAGS) $^ -o $@ $(shell pkg-config --libs fmt libhwy)
 

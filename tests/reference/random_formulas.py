@@ -16,10 +16,11 @@ AGGREGATES = ["sum", "least", "most", "median", "pooled"]
 
 
 class RandomFormulas:
-    def __init__(self, seed, of_agents, of_links):
+    def __init__(self, seed, names, of_links, others=()):
+        """`others` are values of agents that cannot follow `source.`."""
         self.random = random.Random(seed)
-        self.of_agents = of_agents
-        self.of_links = [*of_links, *(f"source.{name}" for name in of_agents)]
+        self.of_agents = [*names, *others]
+        self.of_links = [*of_links, *(f"source.{name}" for name in names)]
 
     def __call__(self, on_link=False, aggregates=AGGREGATES, depth=3):
         pick, chance = self.random.choice, self.random.random

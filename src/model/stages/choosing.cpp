@@ -127,6 +127,15 @@ Stages choosing_stages(Setup& setup, const Choice& choice, const KnownOption& kn
   const bool only_compares = promised<Greedy>(choice) && setup.world->arms() == 1 && heard.empty();
   stages.push_back(only_compares ? choose_or_settle(setup, known, state)
                                  : choose_highest(setup, choice, known, state, heard));
+  if (const auto* wilful = promised<Wilful>(choice)) {
+    const auto keep = [choices, preferred = wilful->preferred](const Agents& agents) {
+      agents.copy(agents[choices], agents[preferred]);
+    };
+    stages.push_back({.name = "keep the choice",
+                      .reads = {choices},
+                      .writes = {wilful->preferred},
+                      .run = keep});
+  }
   if (choice.exploration) stages.push_back(explore(setup, *choice.exploration));
   return stages;
 }

@@ -1,0 +1,14 @@
+// From a number for each link to one for each agent, over the messages that it hears.
+#pragma once
+
+#include <credence/inbox.hpp>
+
+#include "formula/graph.hpp"
+
+namespace credence {
+
+/// Returns a scratch column. It may overwrite `by_link`.
+const double* aggregate(const Agents& agents, const Inbox& inbox, formula::Aggregate kind,
+                        double* by_link);
+
+}  // namespace credence

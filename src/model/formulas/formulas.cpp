@@ -1,0 +1,350 @@
+#include "model/formulas/formulas.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cfloat>
+
+#include "core/text.hpp"
+#include "model/formulas/calculation.hpp"
+#include "model/formulas/link_columns.hpp"
+#include "model/formulas/vocabulary.hpp"
+#include "model/formulas/voice.hpp"
+#include "model/model.hpp"
+#include "model/promises.hpp"
+
+namespace credence {
+namespace {
+
+using formula::Level;
+using formula::Value;
+using When = Vocabulary::When;
+
+constexpr double largest_result = 1e100;
+constexpr double most_trust_in_evidence = 10;
+const char* const means_field = "formula's means";
+const char* const values_field = "formula's values";
+
+class FormulaRule final : public MeanRule {
+ public:
+  explicit FormulaRule(Setup& setup)
+      : MeanRule(setup), means_(setup.field({.name = means_field, .by_arm = true})) {
+    acts_alone = true;
+  }
+
+  void pool(const Agents& agents, const Inbox& /*inbox*/, double* means) const override {
+    agents.copy(agents[means_][0], means);
+  }
+
+ private:
+  Field means_;
+};
+
+class FormulaChoice final : public Choice, public Wilful {
+ public:
+  explicit FormulaChoice(Setup& setup)
+      : values_(setup.field({.name = values_field, .by_arm = true})) {
+    preferred = setup.field({.name = "preferred", .saved = true, .start = {not_yet}});
+  }
+
+  void appraise(const Agents& agents, Columns values) const override {
+    for (std::size_t arm = 0; arm + 1 < values.count; ++arm) {
+      agents.copy(agents.arm(arm)[values_][0], values[arm]);
+    }
+  }
+
+ private:
+  Field values_;
+};
+
+std::shared_ptr<Calculation> calculate(Moment& moment, const std::vector<Value>& of_agents,
+                                       const std::vector<Value>& of_links,
+                                       const std::optional<Weighing>& weighing) {
+  return std::make_shared<Calculation>(moment, of_agents, of_links, weighing);
+}
+
+/// Gives `column` the new values of the links that are up, or at the start of all.
+void update_links(const Agents& agents, const Inbox& links, const Formula& formula,
+                  const double* values, double* column, bool is_start) {
+  double* wrong = agents.zeros();
+  links.fold<1>({wrong}, [=](std::size_t, const Message& message, auto& found) {
+    const double value = math::only_if(message.heard, values[message.link]);
+    const double otherwise = is_start ? values[message.link] : column[message.link];
+    column[message.link] = math::select(message.heard, value, otherwise);
+    found[0] = math::select(std::abs(value) <= DBL_MAX, found[0], value);
+  });
+  formula.check(agents, wrong);
+}
+
+class Reader {
+ public:
+  Reader(Assembly& setup, Model& model)
+      : setup_(setup),
+        model_(model),
+        vocabulary_(setup, model),
+        up_(model.pooling->weighing),
+        heard_(up_) {}
+
+  FormulaStages read() {
+    found_.choosing = at(When::choice, "choosing", [&](Moment& moment) { return choose(moment); });
+    found_.listening = at(When::rule, "the rule", [&](Moment& moment) { return listen(moment); });
+    found_.review = at(When::review, "measures", [&](Moment& moment) { return measure(moment); });
+    const Stages first =
+        at(When::start, "memories", [&](Moment& moment) { return remember(moment, "start"); });
+    found_.start = found_.start + vocabulary_.start() + first;
+    return found_;
+  }
+
+ private:
+  /// The stages that `list` makes, after the one that sends what they need.
+  template <class List>
+  Stages at(When when, const char* name, List list) {
+    Moment moment(setup_, name);
+    vocabulary_.teach(moment, when);
+    const Stages stages = list(moment);
+    return moment.sending() + stages;
+  }
+
+  /// Writes a formula for agents into a field.
+  Stage working_out(Moment& moment, const Formula& formula, Field field) {
+    const auto calculation = calculate(moment, {formula.value}, {}, heard_);
+    return calculation->stage(formula.keys[0], {field}, [=](const Agents& agents) {
+      calculation->run(agents, agents[field][0]);
+      formula.check(agents, agents[field][0]);
+    });
+  }
+
+  std::optional<Field> field_named(const char* name) const {
+    const std::vector<FieldSpec>& fields = setup_.registry.fields;
+    const auto found = std::ranges::find(fields, name, &FieldSpec::name);
+    return found == fields.end() ? std::nullopt
+                                 : std::optional(Field{std::size_t(found - fields.begin())});
+  }
+
+  Weighing new_weighing(Moment& moment) {
+    return {moment.room(Scope::link, 1, true), moment.room(Scope::agent, 2, true)};
+  }
+
+  // Those who pass on only evidence, and have none, affect nobody but themselves.
+  bool is_bystander(std::size_t group) const {
+    const auto is_zero = [&](const char* key) {
+      const Setting* size = setup_.settings.peek(setup_.reader.prefix(group) + key);
+      return size && size->is_number() && size->number() == 0;
+    };
+    return model_.rule->pools_evidence && !model_.groups.counted()[group] &&
+           (is_zero("world.flips") || is_zero("world.exposure") || is_zero("world.samples"));
+  }
+
+  void note_influence(const std::string& key) {
+    for (std::size_t group = 0; group < setup_.reader.groups(); ++group) {
+      const Setting* setting = setup_.settings.peek(setup_.reader.prefix(group) + key);
+      if (setting && !is_bystander(group)) found_.influence = setting->key;
+    }
+  }
+
+  /// The formula of a rule. Everyone who follows that rule must have one.
+  Formula rule_formula(Moment& moment, const std::string& section, const std::string& key,
+                       const Range& range) {
+    const Setting* common_rule = setup_.settings.peek(section + ".rule");
+    for (std::size_t group = 0; group < setup_.reader.groups(); ++group) {
+      const std::string prefix = setup_.reader.prefix(group);
+      const Setting* own_rule = setup_.settings.peek(prefix + section + ".rule");
+      const Setting* rule = own_rule ? own_rule : common_rule;
+      if (!rule || lower(rule->text()) != "formula") continue;
+      if (setup_.settings.peek(key) || setup_.settings.peek(prefix + key)) continue;
+      rule->fail(fmt::format(R"(is "formula", so {} must be given)", key));
+    }
+    note_influence(key);
+    const Formula none{moment.scope.names.at("mean"), std::vector(setup_.reader.groups(), key),
+                       range};
+    return moment.read(key, Level::agent, range, "mean").value_or(none);
+  }
+
+  Stages choose(Moment& moment) {
+    const std::optional<Field> values = field_named(values_field);
+    if (!values) return {};
+
+    return {working_out(moment, rule_formula(moment, "choice", "choice.value", {}), *values)};
+  }
+
+  Stages listen(Moment& moment) {
+    Stages stages;
+    // A rule without messages leaves these keys unused.
+    if (model_.rule->channels > 0) stages = speak(moment);
+    if (model_.rule->channels > 0) stages = stages + trust(moment);
+    if (const std::optional<Field> means = field_named(means_field)) {
+      const std::string& family = setup_.family->name;
+      const Range range{family == "normal" ? -largest_result : 0,
+                        family == "beta" ? 1 : largest_result};
+      stages.push_back(
+          working_out(moment, rule_formula(moment, "social", "social.mean", range), *means));
+      found_.shapes_pooling = true;
+    }
+    return stages + remember(moment, "next");
+  }
+
+  Stages speak(Moment& moment) {
+    std::map<std::string, std::string> barred;
+    for (const char* name : {"sum", "least", "most", "median", "pooled"}) {
+      barred[name] =
+          "goes over the sources that are heard, which this formula decides; keep it in a memory";
+    }
+    const auto formula = moment.read("social.speak", Level::agent, {}, "1", barred);
+    if (!formula) return {};
+    note_influence("social.speak");
+    const Field speaks = moment.room(Scope::agent, 1, true);
+    const Weighing after = new_weighing(moment);
+    Stages stages{working_out(moment, *formula, speaks),
+                  silencing(setup_, model_.self_weight, speaks, up_, after)};
+    model_.pooling->weighing = heard_ = up_ = after;
+    found_.shapes_pooling = true;
+    return stages;
+  }
+
+  Stages trust(Moment& moment) {
+    const bool of_evidence = promised<AddsEvidence>(*model_.rule) != nullptr;
+    const Range range{0, of_evidence ? most_trust_in_evidence : largest_result};
+    const auto formula = moment.read(
+        "social.trust", Level::link, range, "1",
+        {{"pooled", "goes by the weights that this formula sets; write sum(x) / sum(1)"}});
+    if (!formula) return {};
+    if (!model_.rule->uses_weights && !of_evidence) {
+      const Setting& rule = setup_.settings.get("social.rule", "average");
+      rule.fail(
+          fmt::format("is {}, which ignores weights, and so cannot use social.trust", rule.toml()));
+    }
+    note_influence("social.trust");
+    found_.shapes_pooling = true;
+    const Field field = moment.room(Scope::link, 1, true);
+    const auto calculation = calculate(moment, {}, {formula->value}, up_);
+    Stages stages{calculation->stage("social.trust", {field}, [=](const Agents& agents) {
+      calculation->run(agents, agents[field][0]);
+    })};
+    const auto add_weighing = [&](const char* name, auto weigh) {
+      const Weighing after = new_weighing(moment);
+      const auto run = [=, before = up_](const Agents& agents) {
+        weigh(agents, *formula, agents[field][0], before, after);
+      };
+      stages.push_back({.name = name,
+                        .reads = fields_of(up_) + std::vector{field},
+                        .writes = fields_of(after),
+                        .by_arm = true,
+                        .run = run});
+      return after;
+    };
+    model_.pooling->weighing = heard_ = add_weighing("weigh by trust", weigh_by_trust);
+    if (of_evidence) model_.pooling->weighing = add_weighing("count by trust", count_by_trust);
+    return stages;
+  }
+
+  /// `key` is "start" or "next". All memories are worked out before any is changed.
+  Stages remember(Moment& moment, const std::string& key) {
+    std::vector<NamedMemory> memories = vocabulary_.memories();
+    if (memories.empty()) return {};
+    std::ranges::stable_sort(memories, {}, &NamedMemory::level);
+    const bool is_start = key == "start";
+    std::vector<Formula> formulas;
+    std::vector<Value> of_agents, of_links;
+    std::vector<Field> fields, drafts;
+    for (const auto& [name, field, level] : memories) {
+      const std::string full_key = fmt::format("memory.{}.{}", name, key);
+      const Setting& setting =
+          is_start ? setup_.settings.get(full_key, "0") : setup_.settings.get(full_key);
+      formulas.push_back(moment.read_one(setting, level, {-DBL_MAX, DBL_MAX}));
+      (level == Level::link ? of_links : of_agents).push_back(formulas.back().value);
+      fields.push_back(field);
+      drafts.push_back(moment.room(setup_.registry[field].scope, 1));
+    }
+    const auto calculation =
+        calculate(moment, of_agents, of_links, is_start ? std::nullopt : heard_);
+    const std::optional<Weighing> up = is_start ? std::nullopt : up_;
+    Stage stage =
+        calculation->stage("memories' " + key, fields + drafts, [=](const Agents& agents) {
+          calculation->run_into(agents, drafts);
+          for (std::size_t k = 0; k < fields.size(); ++k) {
+            double *draft = agents[drafts[k]][0], *memory = agents[fields[k]][0];
+            if (k < of_agents.size()) {
+              formulas[k].check(agents, draft);
+              agents.copy(draft, memory);
+            } else {
+              update_links(agents, links_of(agents, up), formulas[k], draft, memory, is_start);
+            }
+          }
+        });
+    stage.reads = stage.reads + fields_of(up);
+    return {stage};
+  }
+
+  Stages measure(Moment& moment) {
+    constexpr std::string_view section = "measures.";
+    Stages stages;
+    for (const Setting* given : setup_.settings.under(section)) {
+      const Setting& setting = setup_.settings.get(given->key);
+      const Formula formula =
+          moment.read_one(setting, Level::agent, {-largest_result, largest_result});
+      const std::string name = setting.key.substr(section.size());
+      if (!formula::can_be_name("of_" + name) || name.empty() || name.ends_with("_low") ||
+          name.ends_with("_high") || name == "truth_by_step") {
+        setting.fail(
+            "needs another name: one of the letters a to z, digits and _, which does not end in "
+            "_low or _high as the summary's intervals do");
+      }
+      const Field field = setup_.field({.name = setting.key});
+      const std::string meaning = setting.is_text() ? setting.text() : setting.toml();
+      setup_.registry.measures.push_back({name, "mean of " + meaning, field});
+      const auto calculation = calculate(moment, {formula.value}, {}, heard_);
+      const Truth* truth = model_.truth.get();
+      Stage stage = calculation->stage(setting.key, {field}, [=](const Agents& agents) {
+        truth->about_best_arm(agents, agents[field][0], [&](const Agents& of_arm, double* out) {
+          calculation->run(of_arm, out);
+        });
+        formula.check(agents, agents[field][0]);
+      });
+      stage.by_arm = false;
+      stage.reads.push_back(truth->field());
+      stages.push_back(stage);
+      if (heard_ && calculation->has_aggregates()) found_.start = {weighing_by_network(*heard_)};
+    }
+    return stages;
+  }
+
+  Assembly& setup_;
+  Model& model_;
+  Vocabulary vocabulary_;
+  FormulaStages found_;
+  /// This step's weights as far as they are known: on the links that are up, and with trust.
+  std::optional<Weighing> up_, heard_;
+};
+
+}  // namespace
+
+FormulaStages FormulaStages::read(Assembly& setup, Model& model) {
+  // A sweep builds many models, and most have no formula.
+  const auto has_formula = [](const Setting* setting) {
+    const std::string& key = setting->key;
+    return key.starts_with("memory.") || key.starts_with("measures.") ||
+           key.ends_with("social.speak") || key.ends_with("social.trust") ||
+           key.ends_with("social.mean") || key.ends_with("choice.value") ||
+           (key.ends_with(".rule") && setting->is_text() && lower(setting->text()) == "formula");
+  };
+  if (std::ranges::none_of(setup.settings.under(""), has_formula)) return {};
+  return Reader(setup, model).read();
+}
+
+bool anyone_sets(Setup& setup, const std::string& key) {
+  const AgentValueReader& reader = Assembly::of(setup).reader;
+  for (std::size_t group = 0; group < reader.groups(); ++group) {
+    if (setup.settings.peek(reader.prefix(group) + key)) return true;
+  }
+  return false;
+}
+
+std::unique_ptr<Rule> make_formula_rule(Setup& setup) {
+  return std::make_unique<FormulaRule>(setup);
+}
+
+std::unique_ptr<Choice> make_formula_choice(Setup& setup) {
+  return std::make_unique<FormulaChoice>(setup);
+}
+
+}  // namespace credence

@@ -1,0 +1,34 @@
+// The formulas of a run file, as stages. docs/formulas.md says what each key means.
+#pragma once
+
+#include <credence/choice.hpp>
+#include <credence/rule.hpp>
+
+#include "model/assembly.hpp"
+#include "model/stage.hpp"
+
+namespace credence {
+
+struct Model;
+
+struct FormulaStages {
+  /// Call it once the model has its rule and its observation. It sets the weighing of the pooling.
+  static FormulaStages read(Assembly& setup, Model& model);
+
+  /// They follow the priors, precede the choice, follow the rule's sending, and join the review.
+  Stages start, choosing, listening, review;
+
+  /// The key of a formula that can affect a counted agent; empty if there is none.
+  std::string influence;
+  /// Some formula decides who speaks, whom to trust, or what to believe.
+  bool shapes_pooling = false;
+};
+
+/// Whether the run file, or one of its groups, gives the key.
+bool anyone_sets(Setup& setup, const std::string& key);
+
+/// `rule = "formula"`. These only hand on what the stages of `FormulaStages` have worked out.
+std::unique_ptr<Rule> make_formula_rule(Setup& setup);
+std::unique_ptr<Choice> make_formula_choice(Setup& setup);
+
+}  // namespace credence

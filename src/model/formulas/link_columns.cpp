@@ -1,0 +1,132 @@
+#include "model/formulas/link_columns.hpp"
+
+#include <algorithm>
+
+#include "model/storage.hpp"
+
+namespace credence {
+namespace {
+
+using formula::pack_size;
+
+/// Calls `visit(first agent, slice, first link)` for each slice of the tile. Returns their links.
+template <class Visit>
+std::size_t for_each_slice(const Agents& agents, const Inbox::Wiring& wiring, Visit visit) {
+  const Inbox::Wiring::Slice* slice = wiring.slices;
+  std::size_t link = 0;
+  for (std::size_t first = 0; first < agents.size(); first += wiring.width, ++slice) {
+    visit(first, *slice, link);
+    link += slice->slots * wiring.width;
+  }
+  return link;
+}
+
+std::size_t count_links(const Agents& agents, const Inbox::Wiring& wiring) {
+  return for_each_slice(agents, wiring, [](auto...) {});
+}
+
+}  // namespace
+
+Inbox links_of(const Agents& agents, std::optional<Weighing> weighing) {
+  return {agents, Storage::of(agents).belief, weighing};  // which nobody hears
+}
+
+std::vector<Field> fields_of(const std::optional<Weighing>& weighing) {
+  if (!weighing) return {};
+  return {weighing->shares, weighing->totals};
+}
+
+void pack_links(const Agents& agents, formula::Packs& packs) {
+  const Inbox::Wiring wiring = links_of(agents).wiring();
+  packs.resize(count_links(agents, wiring) + pack_size - 1);
+  if (wiring.width == 1) return;
+  dispatch([&] {
+    std::uint32_t *listeners = packs.listeners(), *sources = packs.sources();
+    const std::uint32_t width = wiring.width;
+    for_each_slice(agents, wiring, [&](std::uint32_t first, auto slice, std::size_t link) {
+      for (std::size_t k = 0; k < slice.slots; ++k, link += width) {
+        const std::uint32_t source = wiring.sources[slice.first_slot + k];
+        // Whole vectors. What goes past this slot is overwritten by the next.
+        for (std::uint32_t lane = 0; lane < width; lane += pack_size * pack_size) {
+          CREDENCE_INDEPENDENT
+          for (std::uint32_t p = 0; p < pack_size; ++p) {
+            listeners[(link + lane) / pack_size + p] = first + lane + p * pack_size;
+            sources[(link + lane) / pack_size + p] = source + lane + p * pack_size;
+          }
+        }
+      }
+    });
+  });
+  packs.finish();
+}
+
+const double* gather_sources(const Agents& agents, const double* sent, double* by_link) {
+  const Inbox::Wiring wiring = links_of(agents).wiring();
+  for_each_slice(agents, wiring, [&](std::size_t, auto slice, std::size_t link) {
+    const std::uint32_t* sources = wiring.sources + slice.first_slot * wiring.width;
+    for (std::size_t k = 0; k < slice.slots * wiring.width; ++k)
+      by_link[link + k] = sent[sources[k]];
+  });
+  return by_link;
+}
+
+const double* gather_listeners(const Agents& agents, const double* by_agent, double* by_link) {
+  for_each_slice(agents, links_of(agents).wiring(),
+                 [&](std::size_t i, auto slice, std::size_t link) {
+                   std::fill_n(by_link + link, slice.slots, by_agent[i]);
+                 });
+  return by_link;
+}
+
+// Each round makes one block for every listener. That serves four of its links with uniform draws
+// of 32 bits, or two with normal ones.
+void draw_for_links(const Agents& agents, const RandomKey& key, bool is_normal, double* by_link) {
+  const Inbox::Wiring wiring = links_of(agents).wiring();
+  const Columns room = agents.scratch(4);
+  RandomWords words{};
+  for (std::size_t w = 0; w < words.size(); ++w)
+    words[w] = reinterpret_cast<std::uint32_t*>(room[w]);
+  const std::size_t served = is_normal ? 2 : 4;
+  DrawSites sites = sites_of(agents, key);
+  for (std::size_t first_slot = 0;; first_slot += served, ++sites.key.words[0]) {
+    // Only the stretch of listeners who have that many messages.
+    std::size_t from = agents.size(), to = 0;
+    for_each_slice(agents, wiring, [&](std::size_t first, auto slice, std::size_t) {
+      if (slice.slots <= first_slot) return;
+      from = std::min(from, first / pack_size * pack_size);
+      to = (first + wiring.width + pack_size - 1) / pack_size * pack_size;
+    });
+    if (to == 0) return;
+    random_blocks(sites.key, sites.replicates + from, sites.agents + from, sites.step, to - from,
+                  words);
+    for_each_slice(agents, wiring, [&](std::size_t first, auto slice, std::size_t link) {
+      for (std::size_t k = 0; k < served && first_slot + k < slice.slots; ++k) {
+        const RandomWords own{words[0] + (first - from), words[1] + (first - from),
+                              words[2] + (first - from), words[3] + (first - from)};
+        double* draws = by_link + link + (first_slot + k) * wiring.width;
+        if (is_normal) {
+          normal_draws(own, k, wiring.width, draws);
+        } else {
+          vectorize(wiring.width, [draws, word = own[k]](std::size_t lane) {
+            draws[lane] = uniform_of(1U << 31, word[lane]);
+          });
+        }
+      }
+    });
+  }
+}
+
+void count_sources(const Agents& agents, double* counts) {
+  const Inbox::Wiring wiring = links_of(agents).wiring();
+  for_each_slice(agents, wiring, [&](std::size_t first, auto slice, std::size_t) {
+    std::fill_n(counts + first, wiring.width, double(slice.slots - 1));
+    for (std::size_t lane = 0; !wiring.side_by_side && lane < wiring.width; ++lane) {
+      const std::uint32_t* sources = wiring.sources + slice.first_slot * wiring.width + lane;
+      std::size_t last = slice.slots - 1;
+      while (last > 0 && sources[last * wiring.width] == wiring.nobody) --last;
+      counts[first + lane] = double(last);
+    }
+  });
+}
+
+}  // namespace credence
