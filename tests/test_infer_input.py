@@ -54,6 +54,7 @@ def test_listed_hypotheses_use_the_size_of_each_row(program):
         ('name,observed\n"NA",1\nNA,2\n', "3: 'NA' stands for a missing name"),
         ("name;observed;flips\nA;30;100\nB;1.000;4.000\n", "3: observed must be a number without"),
         ("name\tobserved\tflips\nB\t1\t4.000\n", "2: flips must be a number without thousands"),
+        ("name,observed\na,1\nFrom the survey\n", "3: this line is not a row of the table"),
         ("name,observed\na,1\nb,2\nTotal,3\n", "4: 'Total' looks like a summary"),
         ("name,observed\n1.23457E+11,1\n", "2: '1.23457E+11' is a long id"),
     ],

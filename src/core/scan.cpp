@@ -167,11 +167,14 @@ void append_utf8(std::string& text, char32_t letter) {
 
 std::string canonical(std::string_view text) { return normalized(trim(text), 0); }
 
-std::string caseless(std::string_view text) { return normalized(trim(text), UTF8PROC_CASEFOLD); }
+std::string caseless(std::string_view text) {
+  std::string folded = normalized(trim(text), UTF8PROC_CASEFOLD | UTF8PROC_COMPAT);
+  if (folded.size() > 1 && folded.ends_with('.')) folded.pop_back();
+  return folded;
+}
 
 std::string plain_spelling(std::string_view name) {
-  if (name.ends_with('.')) name.remove_suffix(1);
-  std::string plain = normalized(name, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_STRIPMARK);
+  std::string plain = normalized(caseless(name), UTF8PROC_STRIPMARK);
   std::erase(plain, ' ');
   return plain;
 }

@@ -79,7 +79,7 @@ char32_t take_letter(std::string_view& text);
 
 /// Trimmed, and with its accents composed, so that texts which look the same are equal.
 std::string canonical(std::string_view text);
-/// The same without capitals, in any alphabet.
+/// The same without capitals, in any alphabet, and without a final stop.
 std::string caseless(std::string_view text);
 /// Without capitals, accents, spaces or a final stop.
 std::string plain_spelling(std::string_view name);

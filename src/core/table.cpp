@@ -195,6 +195,9 @@ Table read_table(const InputFile& file, Headings expected) {
   }
   for (Record record; take_record(rest, sample.separator, record);) {
     if (record.cells == header.cells) continue;
+    if (record.width == 1 && table.header.size() > 1 && sample.separator != blanks)
+      file.fail(record.place,
+                "this line is not a row of the table: remove it, or start it with # and a space");
     table.rows.push_back({file.line_of(record.place), checked_cells(record, file)});
     for (std::size_t c = 0; c < record.cells.size(); ++c)
       table.rows.back().quoted.push_back(record.is_quoted(c));

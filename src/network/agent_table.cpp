@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t most_columns = 1000;
 const std::initializer_list<std::string_view> name_headings{"name", "id", "agent", "node", "label"};
 
-// Finds agents by the names in a table, whose accents and outer spaces may differ from theirs.
+// Finds agents by the names in a table, which may be spelt a little differently.
 class NameMatcher {
  public:
   explicit NameMatcher(const Names& names) : names_(names) {}
@@ -25,17 +25,18 @@ class NameMatcher {
   std::optional<Agent> find(std::string_view name) {
     if (const auto agent = names_.find(name)) return agent;
     if (names_.are_integers()) return names_.find(trim(name));
-    if (by_canonical_.empty()) {
+    if (names_.is_elsewhere(name)) return std::nullopt;
+    if (by_spelling_.empty()) {
       for (Agent a = 0; a < names_.held().last; ++a)
-        by_canonical_.emplace(canonical(names_.text(a)), a);
+        by_spelling_.emplace(plain_spelling(names_.text(a)), a);
     }
-    const auto [first, last] = by_canonical_.equal_range(canonical(name));
+    const auto [first, last] = by_spelling_.equal_range(plain_spelling(name));
     return std::distance(first, last) == 1 ? std::optional(first->second) : std::nullopt;
   }
 
  private:
   const Names& names_;
-  std::multimap<std::string, Agent> by_canonical_;  // made when first needed
+  std::multimap<std::string, Agent> by_spelling_;  // made when first needed
 };
 
 // A column that may hold the names.

@@ -24,9 +24,9 @@ struct Format {
 };
 
 const std::array<Format, 12> formats{{
-    {"edgelist", {}, nullptr, {"header", "source", "target", "relation", "time"}},
+    {"edgelist", {}, nullptr, {"header", "source", "target", "relation", "time", "spelling"}},
     {"matrix", {}, read_matrix, {"header"}},
-    {"adjacency", {".adjlist"}, read_adjacency, {"header", "source", "relation"}},
+    {"adjacency", {".adjlist"}, read_adjacency, {"header", "source", "relation", "spelling"}},
     {"graphml", {".graphml", ".graphmlz"}, read_graphml, {"names", "index", "time"}},
     {"gexf", {".gexf"}, read_gexf, {"names", "time"}},
     {"gml", {".gml"}, read_gml, {"names", "time"}},
@@ -37,6 +37,10 @@ const std::array<Format, 12> formats{{
     {"dot", {".dot", ".gv"}, read_dot, {"names", "time"}},
     {"graph6", {".g6", ".graph6", ".s6", ".sparse6", ".d6"}, read_graph6, {"index"}},
 }};
+
+bool has_key(const Format& format, std::string_view key) {
+  return std::ranges::count(format.keys, key) > 0;
+}
 
 bool has_extension(const Format& format, std::string_view extension) {
   return std::ranges::find(format.extensions, extension) != format.extensions.end();
@@ -118,12 +122,14 @@ std::string column_named(const Setting& setting) {
 
 void read_format_keys(Settings& settings, const Format& format, FileOptions& options) {
   const auto find = [&](const std::string& name) {
-    return std::ranges::count(format.keys, name) > 0 ? settings.find("network." + name) : nullptr;
+    return has_key(format, name) ? settings.find("network." + name) : nullptr;
   };
   if (const Setting* header = find("header")) options.header = header->flag();
   if (const Setting* index = find("index")) options.index = index->count(0, most_agents);
   if (const Setting* names = find("names")) options.name_attribute = names->text();
   if (const Setting* relation = find("relation")) options.relation = column_named(*relation);
+  if (const Setting* spelling = find("spelling"))
+    options.spelling = spelling->choice({"exact", "loose"});
   if (const Setting* time = find("time")) {
     options.time_column = column_named(*time);
     if (settings.peek("network.window") == nullptr)
@@ -198,6 +204,7 @@ NetworkFile read_network(InputFile file, const FileOptions& options, const Ranks
   if (!options.time_column.empty() && listing.edges.empty())
     file.fail(file.end(), "the record has no contacts");
   if (listing.agents == 0) file.fail(file.end(), "the file ends without any agents or edges");
+  if (has_key(format, "spelling")) settle_spellings(listing, file, options);
   file = InputFile("", "");  // the text is often larger than the network
   return assemble(std::move(listing), options, in_parts);
 }

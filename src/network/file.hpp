@@ -28,6 +28,7 @@ struct FileOptions {
   std::string time_column;     // as `weight_column`; empty unless the file is a record of contacts
   double window = 1;           // the length of a step of that record
   bool repeat = false;
+  std::string spelling;               // "exact" or "loose"; empty unless stated
   std::filesystem::path agent_table;  // agents.file, which may add agents
 
   bool operator==(const FileOptions&) const = default;

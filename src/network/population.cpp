@@ -10,6 +10,9 @@
 namespace credence {
 namespace {
 
+// Larger networks are not typed by hand.
+constexpr Agent most_typed_names = 50'000;
+
 std::vector<Agent> largest_component(const Listing& listing) {
   boost::disjoint_sets_with_storage<> sets(listing.agents);
   for (const Edge& edge : listing.edges)
@@ -63,6 +66,39 @@ void add_agents(Listing& listing, const InputFile& table) {
   std::vector<Agent> all(listing.agents);
   std::iota(all.begin(), all.end(), 0);
   set_agents(listing, all, added);
+}
+
+void settle_spellings(Listing& listing, const InputFile& file, const FileOptions& options) {
+  if (listing.names.are_integers() || options.spelling == "exact" ||
+      (options.spelling.empty() && listing.agents > most_typed_names))
+    return;
+  std::vector<std::uint64_t> uses(listing.agents);
+  for (const auto [source, target] : listing.edges) {
+    ++uses[source];
+    ++uses[target];
+  }
+  NameIndex spellings;
+  std::vector<Agent> spelling_of, commonest;
+  for (Agent agent = 0; agent < listing.agents; ++agent) {
+    const Agent spelling =
+        spelling_of.emplace_back(spellings.add(plain_spelling(listing.names.text(agent))));
+    if (spelling == commonest.size()) commonest.push_back(agent);
+    Agent& twin = commonest[spelling];
+    if (twin != agent && options.spelling.empty()) {
+      ask(file, file.text().data(),
+          fmt::format("the names {} and {} look alike", excerpt(listing.names.text(twin)),
+                      excerpt(listing.names.text(agent))),
+          {{"network.spelling=loose", "such names are one agent's"},
+           {"network.spelling=exact", "they are different agents"}});
+    }
+    if (uses[agent] > uses[twin]) twin = agent;
+  }
+  if (commonest.size() == listing.agents) return;
+  listing.remarks.push_back(counted(listing.agents - commonest.size(), "name") +
+                            " taken for another spelling of an agent's");
+  for (Edge& edge : listing.edges)
+    edge = {commonest[spelling_of[edge.source]], commonest[spelling_of[edge.target]]};
+  set_agents(listing, commonest, {});
 }
 
 void keep_largest_component(Listing& listing) {

@@ -50,7 +50,8 @@ void check_round_trip(const NetworkFile& file, const char* name,
   } catch (const InputError&) {
     return;
   }
-  const FileOptions options{.path = name, .reverse = false, .keep_loops = true};
+  const FileOptions options{
+      .path = name, .reverse = false, .keep_loops = true, .spelling = "exact"};
   const NetworkFile copy = read_network(InputFile(name, text), options, {}, false);
   require(copy.network.agents() == file.network.agents() &&
           copy.network.directed() == file.network.directed() &&
@@ -76,6 +77,7 @@ FileOptions choose_options(const std::string& format, const std::string& text) {
   if (bits / 32 == 4) options.weight_column = "3";
   if (bits / 32 == 5) options.name_attribute = "label";
   if (bits / 32 == 6) options.reverse = true;
+  if (bits / 32 == 2) options.spelling = "loose";
   if (bits / 32 == 7) options.index = 1;
   // The byte before it chooses further keys, unless it is ASCII.
   const unsigned more = text.size() < 2 ? 0 : std::uint8_t(text[text.size() - 2]);

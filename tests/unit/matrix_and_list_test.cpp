@@ -56,6 +56,7 @@ TEST(AdjacencyLists, GoFromEachRowsAgent) {
   for (const char* text : {
            "id,friend1,friend2\n1,2,3\n2,1,\n3,,\n",
            ",id,age,Friend 1,Friend 2\n0,1,15,2,3.0\n1,2,16,1,\n2,3,15,NA,NA\n",
+           "Wave 1\nfriend1;friend2;ID\n2;3;1\n1;;2\n;;3\n",
            "# made by NetworkX\n1 2 3\n2 1\n3\n",
            "3:\n2: 1\n1: 2 3\n",
        }) {
@@ -74,6 +75,8 @@ TEST(AdjacencyLists, GoFromEachRowsAgent) {
       {"a.csv", "id,f1,f2\n1,2,0\n2,1,0\n", "a.csv:2: '0' has no row", arrows},
       {"a.csv", "id,friends\n1,\"2,3\"\n2,1\n", "a.csv:2: '2,3' has no row", arrows},
       {"a.csv", "0,2,1,2,0.5,0.5\n1,2,0,2,0.5,0.5\n", "'0.5' has no row", arrows},
+      {"a.csv", "id,f1\n1,2\n2,nobody\n", "a.csv:3: 'nobody' has no row", arrows},
+      {"a.csv", "id,f1\n1,2\nTotal,2\n", "a.csv:3: 'Total' is no agent", arrows},
       {"a.csv", "Pupil,Best\nann,bo\n", "--set network.header=true", arrows},
   });
 }

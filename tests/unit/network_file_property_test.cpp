@@ -88,7 +88,10 @@ TEST(Writers, RoundTripAwkwardNames) {
       const std::string lost =
           write({original.network, names, {}, [&](std::string_view part) { text += part; }});
       if (lost.empty()) {
-        expect_read({{name, text, show(original), {.reverse = false, .keep_loops = true}}});
+        expect_read({{name,
+                      text,
+                      show(original),
+                      {.reverse = false, .keep_loops = true, .spelling = "exact"}}});
       } else {
         EXPECT_THAT(lost, HasSubstr("an edge list leaves out"));
       }

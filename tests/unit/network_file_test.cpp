@@ -131,10 +131,14 @@ TEST(EdgeList, FollowsKonect) {
   expect_refused({{"out.a", "% sym unweighted\n% 1 2000000000 1\n1 2\n", "declares more agents"}});
 }
 
-TEST(EdgeList, PointsOutLikelySlips) {
-  EXPECT_THAT(read("a", "Ann Bo\nBo ann.\n").note, HasSubstr("'Ann' and 'ann.' look alike"));
-  EXPECT_THAT(read("a", "Zo\u00EB Zoe\u0308\n").note, HasSubstr("look alike"));
-  EXPECT_THAT(read("a", "1 2\n2 4\n5 6O\n").note, HasSubstr("as text because of '6O'"));
+TEST(EdgeList, AsksAboutNamesThatLookAlike) {
+  const std::string text = "Ann Bo\nBo ann.\nCy Ann\n";
+  expect_refused({{"a", text, "'Ann' and 'ann.' look alike"},
+                  {"a", "Zo\u00EB Zoe\u0308\n", "--set network.spelling=loose"}});
+  expect_read({
+      {"a", text, "Ann-Bo Ann-Cy", {.spelling = "loose"}},
+      {"a", text, "Ann-Bo Ann-Cy Bo-ann.", {.spelling = "exact"}},
+  });
 }
 
 TEST(Formats, ReadWhatTheirSpecificationsAllow) {

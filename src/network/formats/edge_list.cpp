@@ -13,27 +13,6 @@
 namespace credence {
 namespace {
 
-// Larger networks are not typed by hand.
-constexpr std::size_t most_typed_names = 50'000;
-
-// Points out names that may be slips, where no list of nodes would catch them.
-void remark_on_slips(std::span<const std::string> names, std::vector<std::string>& remarks) {
-  const auto is_text = [](const std::string& name) { return !parse_integer(name); };
-  const std::size_t texts = std::ranges::count_if(names, is_text);
-  if (texts > 0 && texts * 4 < names.size()) {
-    remarks.push_back("ids read as text because of " +
-                      excerpt(*std::ranges::find_if(names, is_text)));
-  }
-  NameIndex seen;
-  for (std::size_t i = 0; i < std::min(names.size(), most_typed_names); ++i) {
-    const Agent twin = seen.add(plain_spelling(names[i]));
-    if (twin == i) continue;
-    remarks.push_back(fmt::format("{} and {} look alike but are two agents", excerpt(names[twin]),
-                                  excerpt(names[i])));
-    return;
-  }
-}
-
 // Checks what only all rows together can show, and numbers the agents.
 class EdgeListing {
  public:
@@ -168,7 +147,6 @@ class EdgeListing {
     reserve_big(listing_.edges, found_.pairs.size());
     for (const auto& [source, target] : found_.pairs)
       listing_.edges.push_back({numbers[source], numbers[target]});
-    remark_on_slips(names, listing_.remarks);
     if (!preamble_.two_sets) return;
     listing_.remarks.emplace_back("the two sets of ids are named L1, L2, ... and R1, R2, ...");
     AgentColumn side{
