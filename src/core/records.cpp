@@ -40,6 +40,12 @@ bool starts_tuple(std::string_view text) {
   return line.find(", ") < line.find(')') && line.find(')') != std::string_view::npos;
 }
 
+// The quick way: the length of a cell of letters and digits alone, or 0 for any other.
+std::size_t bare_length(std::string_view text, char separator) {
+  const auto bare = take_while(text, [](char c) { return c >= '-' && c <= 'z' && c != ';'; });
+  return text.empty() || text[0] == separator || is_line_end(text[0]) ? bare.size() : 0;
+}
+
 void split(std::string_view& text, char separator, Record& record) {
   const auto is_padding = [=](char c) { return is_blank(c) && (c != '\t' || separator != '\t'); };
   const auto in_line = [](char c) { return !is_line_end(c); };
@@ -50,7 +56,10 @@ void split(std::string_view& text, char separator, Record& record) {
     take_while(text, is_padding);
     const bool late = record.cells.size() >= 2;
     if (late && separator == blanks && text.starts_with('#')) break;
-    if (text.starts_with('"')) {
+    if (const std::size_t length = bare_length(text, separator); length > 0) {
+      record.cells.emplace_back(text.data(), length);
+      text.remove_prefix(length);
+    } else if (text.starts_with('"')) {
       record.cells.push_back(take_quoted(text, record));
       if (!trim(take_while(text, in_cell)).empty()) record.bad_quotes = true;
     } else if (late && text.starts_with("{'")) {  // NetworkX's dictionary of attributes

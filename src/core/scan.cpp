@@ -124,6 +124,7 @@ void DecimalMarks::see(std::string_view cell) {
   if (mark == cell.end()) return;
   bool& sure = *mark == '.' ? point : comma;
   std::string_view& doubtful = *mark == '.' ? doubtful_point : doubtful_comma;
+  if (sure && cell.end() - mark != 4 && is_digit(cell.back())) return;  // nothing new
   if (!may_group_thousands(trim(cell), *mark)) {
     sure = sure || is_number(cell);
   } else if (doubtful.empty()) {

@@ -101,6 +101,7 @@ TEST(EdgeColumns, AreAskedForWhereInDoubt) {
            "from to\n1 5 6\n2 7 8\n",
            "source target\n1 2 0.5\n2 3 0.7\n",
            "0,0,1\n1,0,2\n2,0,3\n3,2,3\n",
+           "2.0e+01 1.0e+00 2.0e+00\n4.0e+01 2.0e+00 1.0e+00\n",
            "Mon,a,b\nMon,b,c\n",
            "a\tlikes\tb\nb\tlikes\tc\n",
            "20 101 102 A B\n40 101 102 A B\n40 103 104 C B\n60 101 103 A C\n",

@@ -55,16 +55,5 @@ EdgeLayout find_layout(const InputFile& file, const FileOptions& options);
 /// Refuses a table whose ends are in doubt, and offers the columns `a` and `b` for them.
 [[noreturn]] void ask_for_ends(const InputFile& file, const char* place, const std::string& doubt,
                                std::size_t a, std::size_t b);
-/// Refuses a table whose first row could be a header or not.
-[[noreturn]] void ask_for_header(const InputFile& file, const char* place);
-
-/// A heading without its case, signs and endings like "id": "source", of "Source_Node_ID".
-std::string role_of(std::string_view heading);
-/// The "friend" of "Friend 2"; empty if the heading does not end in a number.
-std::string numbered_stem(std::string_view heading);
-/// The column that the value of `key` names or numbers.
-std::size_t keyed_column(std::string_view key, const std::string& wanted,
-                         const std::vector<std::string>& header, std::size_t width,
-                         const InputFile& file);
 
 }  // namespace credence

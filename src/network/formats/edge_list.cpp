@@ -8,6 +8,7 @@
 #include <exception>
 
 #include "core/text.hpp"
+#include "network/formats/edge_header.hpp"
 #include "network/formats/edge_rows.hpp"
 
 namespace credence {

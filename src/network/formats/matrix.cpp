@@ -8,7 +8,7 @@
 #include "core/table.hpp"
 #include "core/text.hpp"
 #include "network/formats/draft.hpp"
-#include "network/formats/edge_layout.hpp"
+#include "network/formats/edge_header.hpp"
 
 namespace credence {
 namespace {
