@@ -13,7 +13,7 @@ OUT := $(ROOT)/build/fuzz
 READERS := $(notdir $(wildcard seeds/*))
 
 SOURCES := tests/fuzz/readers.cpp src/parallel/ranks.cpp src/settings/setting.cpp src/settings/settings.cpp \
-  $(patsubst %,src/core/%.cpp,input_file overlap records scan table text) \
+  $(patsubst %,src/core/%.cpp,input_file instruction_set overlap records scan table text) \
   $(patsubst %,src/network/%.cpp,agent_table assemble build contacts file names network \
     numbering population writers) \
   $(patsubst $(ROOT)/%,%,$(wildcard $(ROOT)/src/network/formats/*.cpp)) src/settings/toml.cpp
@@ -31,7 +31,7 @@ $(READERS): $(OUT)/readers
 	  -print_final_stats=1 -artifact_prefix=$(OUT)/$@- $(OUT)/found/$@ seeds/$@ 2> $(OUT)/$@.log
 
 $(OUT)/readers: $(OBJECTS)
-	$(CXX) $(FLAGS) $^ -o $@ $(shell pkg-config --libs fmt libutf8proc pugixml zlib ompi-c tomlplusplus)
+	$(CXX) $(FLAGS) $^ -o $@ $(shell pkg-config --libs fmt libhwy libutf8proc pugixml zlib ompi-c tomlplusplus)
 
 FORMULA_OBJECTS := $(patsubst $(ROOT)/%.cpp,$(OUT)/%.o,$(wildcard $(ROOT)/src/formula/*.cpp)) \
   $(patsubst %,$(OUT)/%.o,tests/fuzz/formulas src/core/text src/core/instruction_set)
