@@ -127,7 +127,8 @@ double doubt(const Sample& sample, const InputFile& file) {
       const bool no_blanks = std::ranges::none_of(record.cells, [](std::string_view cell) {
         return cell.find(' ') != std::string_view::npos;
       });
-      if (fits++ == 0 && misses < 10 && (no_blanks || is_spreadsheet(file))) misses = 0;
+      const bool below_title = is_spreadsheet(file) ? sample.separator != blanks : no_blanks;
+      if (fits++ == 0 && misses < 10 && below_title) misses = 0;
     } else if (!record.is_marked()) {
       ++misses;
     }
