@@ -96,6 +96,7 @@ def test_the_design_is_an_input_that_is_protected_and_checked(program):
         ("world.bias,note\n0.5,x\n", "list it in sweep.design.ignore"),
         ("world.bias,world.flips\n0.5,\n", "has no values"),
         ("world.bias,seed\n0.5,1\n", "seed cannot be swept"),
+        ("label,world.bias\na,0.5\nTotal,0.5\n", "points.csv:3: this row seems to sum up"),
         ("label,world.bias\na,0.5\na,0.6\n", "points.csv:3: two rows have the label"),
         (
             "network.kind,network.degree\nring,2\nstar,4\n",

@@ -150,6 +150,9 @@ class DesignAxis final : public Axis {
     std::set<std::string> seen;
     for (const Table::Row& row : table.rows) {
       labels_.push_back(table.name(row, column));
+      if (is_total(labels_.back()) && &row == &table.rows.back()) {
+        table.fail(row.line, "this row seems to sum up the others: remove it, or rename it");
+      }
       if (seen.insert(labels_.back()).second) continue;
       table.fail(row.line, fmt::format("two rows have the label {}", excerpt(labels_.back())));
     }
