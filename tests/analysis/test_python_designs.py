@@ -128,6 +128,14 @@ def test_luck_that_conditions_share_is_not_credited_to_a_key():
     assert ((low <= exact) & (exact <= high)).mean(axis=0).min() >= 0.9
 
 
+def test_a_function_serves_as_the_quantity_and_keys_may_decide_each_others_use():
+    ranges = {"social.rule": ["none", "bounded-confidence"], "social.confidence": (0.1, 0.5)}
+    found = credence.sensitivity(COIN, ranges, "spread", points=64, quiet=True)
+    doubled = found.of(lambda result: 2 * result.data.spread.isel(step=-1))
+    assert doubled.summary().to_numpy() == pytest.approx(found.summary().to_numpy())
+    assert found.summary().total.idxmax() == "social.rule"
+
+
 def test_keys_without_effect_get_no_indices():
     settings = ALONE | {"world": {"bias": 0.5}}
     with pytest.warns(UserWarning, match="No effect of the keys"):

@@ -77,7 +77,7 @@ class Sensitivity:
         #: The study, whose design has the keys' values.
         self.result = result
         self.keys, self.group = keys, group
-        self.quantity = quantity if isinstance(quantity, str) else "the quantity"
+        self.quantity = quantity if isinstance(quantity, str) else "outcome"
         values = _values(result, quantity, group)
         if np.ptp(values) <= 1e-12 * np.abs(values).max():
             raise InputError(f"{self.quantity} is {values.flat[0]:g} throughout, so nothing varies")

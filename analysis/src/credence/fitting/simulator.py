@@ -24,8 +24,9 @@ class Simulator:
     def __init__(self, space: Space, data: Observed, quiet: bool) -> None:
         self.space, self.data, self.quiet = space, data, quiet
         self.simulations = self.rounds = 0
-        #: The program's version, and the settings as the caller gave them.
-        self.version, self.settings = "", space.as_toml()
+        self.settings = space.as_toml()  # as the caller gave them
+        #: The program's version, and what it said about its inputs.
+        self.version, self.notes = "", ""
         self._every = int(np.gcd.reduce(data.steps)) or 1
 
     def __enter__(self) -> Self:
@@ -43,7 +44,8 @@ class Simulator:
 
     def _prepare(self) -> None:
         space, data = self.space, self.data
-        space.put("steps", int(data.steps.max()))
+        has_events = any(key.startswith("events.") for key in space.settings)  # maybe later ones
+        space.put("steps", max(int(data.steps.max()), space.get("steps", 100) * has_events))
         space.put("output", {"every": self._every, "trajectories": 0, "edges": False})
         if data.by_agent:
             space.put("output.trajectories", "all")
@@ -104,7 +106,7 @@ class Simulator:
         self.rounds += 1
         if not self.quiet:
             print(f"credence: fitting, round {self.rounds}", file=sys.stderr, flush=True)
-        rows = self.data.steps.max() // self._every + 1
+        rows = self.space.get("steps") // self._every + 1
         recorded = rows * (4 + len(self.data.line_names) * self.data.by_agent)
         most = max(1, MOST_VALUES // (replicates * recorded))
         values = np.empty((len(quantiles), replicates, len(self.data.values)))
@@ -118,7 +120,7 @@ class Simulator:
         self.simulations += len(quantiles) * replicates
         try:
             with self.space.scratch_run(quantiles, quiet=not show) as result:
-                self.version = result.attrs["version"]
+                self.version, self.notes = result.attrs["version"], "\n".join(result.notes)
                 return self._reports(result) if self.data.by_agent else self._series(result)
         except InputError as error:
             raise InputError(self._blaming_the_data(str(error))) from None

@@ -102,6 +102,7 @@ def write(
         "format_version": 1,
         "version": simulator.version,
         "settings": simulator.settings,
+        "notes_on_the_inputs": simulator.notes,
         "keys": "\n".join(space.keys),
         "method": posterior.method,
         "rounds": simulator.rounds,
