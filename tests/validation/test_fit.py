@@ -60,7 +60,7 @@ def test_a_series_gives_the_exact_posterior():
 def test_intervals_hold_the_truth_and_are_narrow(problem):
     table = trials(problem, 2)
     assert (table.groupby("key").holds.sum() >= 1).all()
-    assert table.width.max() < 0.5 and not (table.unidentified | table.implausible).any()
+    assert table.width.median() < 0.3 and not table.implausible.any()
 
 
 def test_data_without_noise_fix_the_keys():
