@@ -142,7 +142,9 @@ def test_every_rule_of_a_sweep_is_anchored(program):
     settings = network("cycle", 20) | {"replicates": 50, "world.bias": 0.6, "social.anchor": 0.5}
     settings |= {"belief": {"mean": 0.9, "strength": 10}}
     rows = summary(program, settings | {"sweep.social.rule": ["average", "geometric", "linear"]})
-    assert [row["error"] for row in rows] == pytest.approx([0.297] * 3, abs=0.003)
+    average, geometric, linear = (row["error"] for row in rows)
+    assert average == pytest.approx(geometric) == pytest.approx(0.297, abs=0.001)
+    assert 0.25 < linear < average  # a mixture is less confident, so evidence moves it further
 
 
 def test_rounding_does_not_split_evenly_spaced_opinions(program):

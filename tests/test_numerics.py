@@ -112,18 +112,18 @@ def test_evidence_revives_a_hypothesis_after_a_million_flips_against_it(program)
 
 
 def test_hypotheses_0_and_1_and_zero_priors_are_legal(program):
+    coin = COIN | {"world.flips": 2}
+    closed_mind = {"groups.a.names": [2], "groups.a.belief.prior": [1, 0]}
     beliefs = {
-        "0 and 1": grid(0, 0.6, 1),
-        "zero prior": grid(0.2, 0.6, 0.9) | {"belief.prior": [0, 1, 3]},
-        "certain": grid(0.5, 1) | {"world.bias": 1},
-        "impossible": grid(0, 0.6),
+        "0 and 1": coin | grid(0, 0.6, 1),
+        "zero prior": coin | grid(0.2, 0.6, 0.9) | {"belief.prior": [0, 1, 3]},
+        "certain": coin | grid(0.5, 1) | {"world.bias": 1},
+        "impossible": coin | grid(0, 0.6),
         "no events": POISSON | grid(0, 0.6) | {"world.exposure": 0.5},
-        "closed mind": grid(0.3, 0.6) | {"groups.a.names": [2], "groups.a.belief.prior": [1, 0]},
+        "closed mind": coin | grid(0.3, 0.6) | closed_mind,
     }
     cases = {
-        f"{belief} {name} {weight}": (
-            COIN | WEIGHTED | {"world.flips": 2} | self_weight(rule, weight) | keys | rule
-        )
+        f"{belief} {name} {weight}": (WEIGHTED | self_weight(rule, weight) | keys | rule)
         for belief, keys in beliefs.items()
         for name, rule in GRID_RULES.items()
         for weight in (0, 0.5)

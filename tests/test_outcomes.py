@@ -118,7 +118,6 @@ CRITERIA = {
     "bounded, tolerance": (CAMPS | LOOSE, ("tolerance", "correct polarized")),
     "list": (COIN | grid(0.2, 0.6), BY_CREDENCE),
     "list, tolerance": (COIN | grid(0.2, 0.6) | LOOSE, BY_TOLERANCE),
-    "list, both": (COIN | grid(0.2, 0.6) | LOOSE | SURE, BY_CREDENCE),
     "list with a rounded truth": (COIN | grid(0.2, 0.2 + 0.4), BY_CREDENCE),
     "list without the truth": (COIN | grid(0.2, 0.5), UNJUDGED),
     "list without the truth, tolerance": (COIN | grid(0.2, 0.58) | LOOSE, BY_TOLERANCE),

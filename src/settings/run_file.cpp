@@ -13,12 +13,33 @@
 namespace credence {
 namespace {
 
+// Keys that are spelt right and yet idle, for a reason that their names do not give away.
+constexpr std::pair<std::string_view, std::string_view> idle_keys[] = {
+    {"social.self_weight",
+     "remove it. Rules such as evidence, multiplicative and mistrust ignore weights, so only a "
+     "self_weight of 1 acts under them"},
+    {"outcome.threshold",
+     "it judges a grid that holds the truth. Remove it, and judge other beliefs by "
+     "outcome.tolerance"},
+    {"outcome.tolerance",
+     "remove it. A bandit is judged by its choices, and a grid by outcome.threshold if that is "
+     "stated"},
+    {"outcome.change", R"(remove it, or set outcome.stop = "still")"},
+    {"social.mean", R"(it needs social.rule = "formula")"},
+    {"choice.value", R"(it needs a bandit, and choice.rule = "formula")"},
+};
+
+std::string why_idle(const Setting& unused) {
+  if (unused.key.starts_with("parameters.")) return "no formula names it";
+  for (const auto& [key, advice] : idle_keys) {
+    if (unused.key.ends_with(key)) return std::string(advice);
+  }
+  return {};
+}
+
 // What to write in place of a key that nothing asked for.
 std::string advice_on(const Setting& unused, const Usage& usage) {
-  if (unused.key.ends_with("social.mean")) return R"(it needs social.rule = "formula")";
-  if (unused.key.ends_with("choice.value"))
-    return R"(it needs a bandit, and choice.rule = "formula")";
-  if (unused.key.starts_with("parameters.")) return "no formula names it";
+  if (std::string reason = why_idle(unused); !reason.empty()) return reason;
   std::vector<std::string> known;
   for (const auto& [key, use] : usage.keys()) {
     if (key != unused.key) known.push_back(key);
@@ -219,10 +240,12 @@ void RunFile::check(const Reader& read, const Reader& probe, const Note& note,
     for (const auto& [point, setting] : unused) {
       const std::size_t at = point;
       if (!was_used(setting, [&](const Usage& usage) { return usage.is_used_at(at, swept.key); })) {
+        const std::string reason = why_idle(setting);
+        const std::string advice = reason.empty() ? "remove it there" : reason;
         setting.fail(fmt::format(
             "is not used by anything where {} = {}; {}", axis.name(), axis.label(point).toml(),
             axis.file() ? "leave such cells empty, or set allow_unused = true beside file"
-                        : "remove it there"));
+                        : advice));
       }
       axis.drop_at(point, swept.key);
     }

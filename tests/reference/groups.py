@@ -25,8 +25,8 @@ def overrides_for(agent, settings):
 
 
 def members(settings, agents):
-    """The members of every group that the result describes."""
+    """The members of every group that has some."""
     found = {name: keys["names"] for name, keys in groups(settings).items()}
     if any(map(is_exclusive, groups(settings).values())):
         found["rest"] = [i for i in range(agents) if not overrides_for(i, settings)]
-    return found
+    return {name: who for name, who in found.items() if who}

@@ -102,8 +102,8 @@ class Judge:
         agents, beliefs = self.state.agents, self.beliefs
         right, given_up = (set(filter(test, members)) for test in (self.right, self.given_up))
         across = [(i, j) for i in given_up for j in right.intersection(agents[i].sources)]
-        ignored = [distrust(agents[i], beliefs[i], beliefs[j]) == 1 for i, j in across]
-        return right | given_up == set(members) and any(ignored) and all(ignored)
+        ignored = all(distrust(agents[i], beliefs[i], beliefs[j]) == 1 for i, j in across)
+        return bool(right) and right | given_up == set(members) and ignored
 
     def polarized(self, members):
         if self.settings.get("social.rule") == "mistrust" and (self.bandit or self.by_credence):
