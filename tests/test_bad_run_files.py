@@ -62,7 +62,7 @@ BAD_FILES = [
     (GOOD + "[output]\nagents = [6]", "lists '6', but no agent has that name"),
     (GOOD + "[output]\nagents = []", "set output.trajectories = 0"),
     (GOOD + "[output]\nvariables = 'mean'", "must be a list in [brackets]"),
-    (GOOD + "[output]\nvariables = ['means']", "did you mean mean?"),
+    (GOOD + "[output]\nvariables = ['means']", 'did you mean "mean"?'),
     (GOOD + "[output]\nvariables = ['shape']", "there are mean, sd"),
     ("replicates = 1e9\nsteps = 1e6\n" + GOOD + "[output]\nevery = 1", "raise output.every"),
     # Groups.
@@ -71,7 +71,7 @@ BAD_FILES = [
     (GROUP + "count = 1\nshare = 0.5", "keep one"),
     (EXCLUSIVE + "a.count = 4\nb.count = 4", "there are only 6"),
     (EXCLUSIVE + "a.share = 0.5\nb.share = 0.55", "shares to 1.05, which is over 1"),
-    (EXCLUSIVE + "a.names = [1]\nb.names = [1]", "groups do not overlap"),
+    (EXCLUSIVE + "a.names = [1]\nb.names = [1]", "exclusive do not overlap"),
     (GROUP + "count = 6\ncounted = false", "leaves no agent"),
     (GROUP + "count = 1\nalpha = 2", "did you mean groups.a.belief.alpha?"),
     (GROUP + "count = 1\nbelief.alhpa = 2", "did you mean groups.a.belief.alpha?"),

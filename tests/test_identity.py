@@ -70,6 +70,7 @@ TABLE = {
 }
 SPLITTABLE = {name: case for name, case in TABLE.items() if not name.endswith("sequential")}
 STEPS, REPLICATES = 11, 3
+AS_ON_MANY_HOSTS = {"CREDENCE_SHARE_MEMORY": "0"}
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +110,7 @@ def test_replicates_on_any_number_of_ranks(program, whole, ranks, split):
         (2, "block", {}),
         (3, "metis", {}),
         (5, "auto", {}),
+        (3, "block", AS_ON_MANY_HOSTS),
         (3, "auto", {"CREDENCE_WHOLE_LIMIT": "0"}),
     ],
 )
@@ -251,7 +253,7 @@ def test_many_ranks_relay_their_halos(program):
     cases = {name: MODELS[name] | network for name in ("coin beta linear", "coin beta average")}
     settings = study(cases, steps=4, agents=100, edges=False)
     flags = ["-o", "relayed.h5", "--split", "network", "--partition", "block"]
-    notes = program("run", program.write(settings), *flags, ranks=14).stderr
+    notes = program("run", program.write(settings), *flags, ranks=14, env=AS_ON_MANY_HOSTS).stderr
     assert int(re.search(r"in (\d+) messages", notes)[1]) <= 14 * 6
     assert_same_results(program.folder / "relayed.h5", program.run(settings))
 

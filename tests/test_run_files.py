@@ -175,8 +175,13 @@ def test_a_dry_run_lists_the_conditions_and_writes_nothing(program):
     assert 'condition 1: belief.alpha = 2, shape = "ring", groups.few.count = 2; 6 agents' in plan
     assert "8 conditions × 1 replicate × 4 steps" in plan
     assert [file.name for file in program.folder.iterdir()] == ["study.toml"]
-    kilobytes = float(re.search(r"file size about (\S+) kB", plan)[1])
-    assert 0.25 < program.run(MIXED).stat().st_size / (1000 * kilobytes) <= 1
+
+
+def test_a_dry_run_gives_a_close_upper_bound_of_the_file_size(program):
+    flags = ["--set", "replicates=2000"]
+    plan = program("run", program.write(MIXED), "--dry-run", *flags).stdout
+    megabytes = float(re.search(r"file size about (\S+) MB", plan)[1])
+    assert 0.8 < program.run(MIXED, *flags).stat().st_size / (1e6 * megabytes) <= 1
 
 
 def test_a_dry_run_refuses_what_the_run_would(program):

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -36,8 +37,11 @@ std::vector<std::string> group_names(const Settings& settings) {
 const Setting* first_change(Settings& settings, const std::string& prefix) {
   const Setting& counts = settings.get(prefix + "counted", true);
   if (!counts.flag()) return &counts;
+  // A misplaced override, such as alpha for belief.alpha, counts too, and so gets its advice.
+  constexpr std::array selecting{"names",  "count",  "share",   "highest_degree", "lowest_degree",
+                                 "column", "equals", "counted", "exclusive"};
   for (const Setting* setting : settings.under(prefix)) {
-    if (setting->key.find('.', prefix.size()) != std::string::npos) return setting;
+    if (std::ranges::count(selecting, setting->key.substr(prefix.size())) == 0) return setting;
   }
   return nullptr;
 }

@@ -35,6 +35,17 @@ void refuse_to_split(const Demand& demand, Settings& settings, const RunOptions&
           "replicates, or social.order = \"simultaneous\"");
 }
 
+// In a sweep, an error that `check` finds says which condition has it.
+void in_condition(const RunFile& file, std::size_t index, const std::function<void()>& check) {
+  try {
+    check();
+  } catch (const InputError& error) {
+    if (file.axes().empty()) throw;
+    throw InputError(
+        fmt::format("{} (in condition {}: {})", error.what(), index, file.label(index)));
+  }
+}
+
 }  // namespace
 
 Study::Study(const RunOptions& options, const Ranks& ranks)
@@ -49,8 +60,10 @@ Study::Study(const RunOptions& options, const Ranks& ranks)
   if (file_.conditions() != demands_.size()) planner = check_conditions(options);  // an axis went
   plan_ = std::move(planner).finish(file_, design());
   choose_strategies(options);
-  for (const auto& [identity, source] : std::exchange(connected_sources_, {}))
-    source->check_draws();
+  for (const auto& entry : std::exchange(connected_sources_, {})) {
+    const ConnectedSource& connected = entry.second;
+    in_condition(file_, connected.condition, [&] { connected.source->check_draws(); });
+  }
   add_provenance(options);
 }
 
@@ -60,14 +73,7 @@ ResultPlanner Study::check_conditions(const RunOptions& options) {
   kinds_.clear();
   inputs_.conditions = file_.conditions();
   const auto read = [&](Settings& settings) {
-    const std::size_t index = demands_.size();
-    try {
-      check_condition(settings, options, planner);
-    } catch (const InputError& error) {
-      if (file_.axes().empty()) throw;
-      throw InputError(
-          fmt::format("{} (in condition {}: {})", error.what(), index, file_.label(index)));
-    }
+    in_condition(file_, demands_.size(), [&] { check_condition(settings, options, planner); });
     if (double(design().replicates) * double(file_.conditions()) > most_runs) {
       settings.get("replicates").fail("times the number of conditions must not exceed 1e9");
     }
@@ -93,7 +99,8 @@ void Study::check_condition(Settings& settings, const RunOptions& options, Resul
   demand.kind = kind.empty() ? index : kinds_.try_emplace(kind, index).first->second;
   add_notes(condition, settings);
   if (settings.get("network.connected", false).flag()) {
-    connected_sources_.emplace(condition.source->identity(), condition.source);
+    connected_sources_.emplace(condition.source->identity(),
+                               ConnectedSource{condition.source, index});
   }
   for (const char* key : {"network.file", "agents.file"}) {
     const Setting* name = settings.asked().contains(key) ? settings.peek(key) : nullptr;

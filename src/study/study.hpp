@@ -52,7 +52,11 @@ class Study {
   std::unordered_map<std::string, std::size_t> kinds_;  // the first condition of each
   std::vector<Strategy> strategies_;
   /// By identity. Whether they can be drawn is tried once they are known to fit memory.
-  std::map<std::string, std::shared_ptr<const NetworkSource>> connected_sources_;
+  struct ConnectedSource {
+    std::shared_ptr<const NetworkSource> source;
+    std::size_t condition;  // the first that has it
+  };
+  std::map<std::string, ConnectedSource> connected_sources_;
   std::map<std::string, std::filesystem::path> files_;  // by their names in the run file
   std::string settings_text_, inputs_text_;
 };
