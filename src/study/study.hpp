@@ -51,11 +51,12 @@ class Study {
   std::vector<Demand> demands_;
   std::unordered_map<std::string, std::size_t> kinds_;  // the first condition of each
   std::vector<Strategy> strategies_;
-  /// By identity. Whether they can be drawn is tried once they are known to fit memory.
+
   struct ConnectedSource {
     std::shared_ptr<const NetworkSource> source;
     std::size_t condition;  // the first that has it
   };
+  /// By identity. Whether they can be drawn is tried once they are known to fit memory.
   std::map<std::string, ConnectedSource> connected_sources_;
   std::map<std::string, std::filesystem::path> files_;  // by their names in the run file
   std::string settings_text_, inputs_text_;

@@ -21,6 +21,7 @@ class OneChannel final : public Rule {
   explicit OneChannel(Setup& /*setup*/) {
     sends = Sends::evidence;
     pools_evidence = true;
+    acts_alone = true;
   }
 
   void absorb(const Agents& agents, const Inbox& inbox) const override {
