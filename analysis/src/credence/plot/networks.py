@@ -230,5 +230,7 @@ def _draw_edges(
     shown = np.random.default_rng(1).permutation(len(edges))[:MOST_DRAWN_EDGES]
     lines = [[positions[end] for end in edges[e]] for e in shown]
     alpha = float(np.clip(8 / np.sqrt(len(lines) + 1), 0.15, 0.8))
+    if len(lines) > 10 * len(graph):  # or a dense network would be a solid disc
+        alpha /= 3
     drawn = LineCollection(lines, colors="#777777", linewidths=0.6, alpha=alpha, zorder=1)
     return [ax.add_collection(drawn)]

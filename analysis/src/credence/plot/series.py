@@ -26,6 +26,7 @@ class Line(NamedTuple):
     label: str
     condition: int
     group: str | None
+    look: int  # which colour and dashes
 
 
 def by_step(
@@ -43,7 +44,7 @@ def by_step(
     The band is the 95% "interval" of that average, or the "range" of the central 90% of replicates.
     """
     shown, labels, title, total = _some_conditions(result, where)
-    lines = [Line(label, c, group) for label, c in zip(labels, shown, strict=True)]
+    lines = [Line(labels[index], c, group, index) for index, c in enumerate(shown)]
     name = style.name_of(quantity, group)
     return _Series(result, quantity, band).draw(lines, total, title, log, ax, name)
 
@@ -59,17 +60,18 @@ def groups(
 ) -> Axes:
     """A series of one condition by step, with a line for each group. See `by_step`."""
     condition = result.sweep.one(where)
-    names = [
-        name
-        for name in result.root.get("groups", ())
+    # In the order of `trajectories`, so that colours match. Views need something to be set against.
+    names = sorted(result.root.get("groups", ()), key=lambda name: name != "rest")
+    every = [None, *names] if names and "rest" not in names else names
+    lines = [
+        Line(name or "all agents", condition, name, look)
+        for look, name in enumerate(every)
         if Endings(result, [condition], name, MOST_REPLICATES).counts.any()
     ]
-    if not names:
+    if not any(line.group for line in lines):
         raise NotRecorded("this condition has no groups; add a table [groups.NAME]")
-    names.sort(key=lambda name: name != "rest")  # so that colours match those of `trajectories`
-    lines = [Line(name, condition, name) for name in names]
-    if "rest" not in names:  # views need something to be compared with
-        lines.insert(0, Line("all agents", condition, None))
+    if len(every) > style.MOST_LINES:  # or else a group keeps its look from condition to condition
+        lines = [line._replace(look=look) for look, line in enumerate(lines)]
     shown, name = lines[: style.MOST_LINES], style.name_of(quantity)
     return _Series(result, quantity, band).draw(shown, len(lines), "", log, ax, name)
 
@@ -84,13 +86,13 @@ def stopping(result: Result, where: Where = None, *, ax: Axes | None = None) -> 
         raise not_recorded(result, "stopped")
     endings, after = Endings(result, shown), result.conditions.last_event[shown]
     xlabel = "steps since the last event" if after.any() else "step"
-    ax = style.prepare_steps(ax, "share of replicates that have stopped", xlabel)
+    ax = style.prepare_steps(ax, "share that has stopped", xlabel)
     handles = []
     for index, (times, counts) in enumerate(zip(endings.times, endings.counts, strict=True)):
         ended = np.sort(times[counts & endings.stopped[index]])
         some = ended[style.evenly(len(ended), style.MOST_STEPS)]
-        limit = [result.steps - after[index]] * int(len(ended) < counts.sum())
-        x = np.concatenate([some[:1], some, limit])
+        end = result.steps - after[index] if len(ended) < counts.sum() else endings.times.max()
+        x = np.concatenate([some[:1], some, [end]])
         y = np.searchsorted(ended, x, "right") / max(1, counts.sum())
         y[:1] = 0
         handles += ax.plot(x, y, drawstyle="steps-post", **style.line_style(index))
@@ -122,11 +124,16 @@ class _Series:
         if quantity != "crowd_error" and not result.has(quantity):
             raise not_recorded(result, quantity)
         self.result, self.quantity, self.band = result, quantity, band
-        steps = result.data.step.to_numpy()
-        self.rows = style.some_steps(len(steps))
-        self.steps = steps[self.rows]
         # Replicates are independent, so the first ones are a random sample.
-        self.count = min(result.replicates, MOST_REPLICATES, max(20, MOST_VALUES // len(steps)))
+        affordable = max(20, MOST_VALUES // result.data.sizes["step"])
+        self.count = min(result.replicates, MOST_REPLICATES, affordable)
+
+    def _choose_steps(self, conditions: list[int]) -> None:
+        """Up to the last stop, which may come long before the limit."""
+        steps = self.result.data.step.to_numpy()
+        last = Endings(self.result, conditions, most=self.count).last_step.max()
+        self.rows = style.some_steps(int(np.searchsorted(steps, last)) + 1)
+        self.steps = steps[self.rows]
 
     def draw(
         self,
@@ -137,11 +144,15 @@ class _Series:
         ax: Axes | None,
         name: str,
     ) -> Axes:
+        self._choose_steps([line.condition for line in lines])
         samples = [self._sample(line) for line in lines]
         if all(np.isnan(values).all() for values in samples):
             raise not_recorded(self.result, self.quantity, lines[0].group)
         ax = style.prepare_steps(ax, name)
-        drawn = [self._draw_line(ax, values, index) for index, values in enumerate(samples)]
+        drawn = [
+            self._draw_line(ax, values, line.look)
+            for line, values in zip(lines, samples, strict=True)
+        ]
         means = np.array([line.get_ydata() for line in drawn])
         if log or (log is None and style.is_size(self.quantity) and style.spans_decades(means, 10)):
             style.log_scale(ax, ax.yaxis)

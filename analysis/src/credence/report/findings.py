@@ -28,11 +28,11 @@ def leading_quantities(result: Result, group: str | None = None) -> list[str]:
     else:
         usual = ["clusters", "polarized", *beliefs, "correct", *times]
     asked = [*result.measures, "share_best"]
-    if ways_to_stop - {"final"}:
-        asked = [*times, "ever_correct", "stopped", *asked]
+    if ways_to_stop & {"correct", "consensus"}:
+        asked = [*times, "ever_correct", *asked]
     if result.replicates == 1:  # whose verdict is a yes or a no, which says less than its error
         usual = [name for name in usual if name not in SHARES]
-    names = dict.fromkeys([*asked, *usual])
+    names = dict.fromkeys([*asked, *usual, *["stopped"] * (group is None)])
     return [name for name in names if not np.isnan(result.estimates(name, group)[0]).all()]
 
 
@@ -82,7 +82,7 @@ def _gap_along(result: Result, quantity: str, axis: str) -> Iterator[str]:
         return
     low, high = (
         f"{rounded(Interval(value, low, high, None, quantity in SHARES))} "
-        f"({style.text_of(sweep.point(end)[axis])})"
+        f"({'at ' * sweep.is_numeric(axis)}{style.text_of(sweep.point(end)[axis])})"
         for end, (value, low, high) in zip(ends, estimates[:, ends].T, strict=True)
     )
     point, others = sweep.point(ends[0]), [a for a in sweep.varying(sweep.numbers) if a != axis]
