@@ -26,6 +26,10 @@ enum class Purpose : std::uint32_t {
   measure = 11,
   inference = 12,
   extension = 13,  // users' own rules and worlds
+  truth = 14,
+  link_failure = 15,
+  meeting = 16,
+  rewiring = 17,
 };
 
 /// Names a family of independent streams.
