@@ -86,14 +86,16 @@ std::uint32_t CountTables::table(const CountLaw& law) {
 
 // An entry holds the outcome at the start of its bucket, above a fraction. Adding the bits that lie
 // within the bucket carries into the outcome exactly if they pass the bucket's threshold, and makes
-// the fraction all ones if they tie with it. A bucket with several thresholds is `crowded`.
+// the fraction all ones if they tie with it. A bucket with several thresholds is `crowded`, plus
+// the number of thresholds before it.
 void CountTables::add_guide(const Table& table) {
   const int fine_bits = 16 - guide_bits_;
   const std::vector<std::uint64_t>& thresholds = table.thresholds;
   const auto bucket_of = [&](std::size_t t) { return thresholds[t] >> (64 - guide_bits_); };
+  const auto crowded_after = [](std::size_t passed) { return crowded + std::int32_t(passed); };
   const auto entry = [&](std::size_t passed, std::int64_t fraction) {
     const std::int64_t value = ((table.first + std::int64_t(passed)) << (fine_bits + 1)) + fraction;
-    return value < INT32_MAX - 0x10000 ? std::int32_t(value) : crowded;
+    return value < INT32_MAX - 0x10000 ? std::int32_t(value) : crowded_after(passed);
   };
   const std::size_t origin = guides_.size();
   for (std::size_t next = 0; next < thresholds.size();) {
@@ -101,14 +103,19 @@ void CountTables::add_guide(const Table& table) {
     while (next < thresholds.size() && bucket_of(next) == bucket) ++next;
     const auto within = std::int64_t(thresholds[start] >> 48) % (1 << fine_bits);
     guides_.resize(origin + bucket, entry(start, 0));
-    guides_.push_back(next == start + 1 ? entry(start, (2 << fine_bits) - 1 - within) : crowded);
+    guides_.push_back(next == start + 1 ? entry(start, (2 << fine_bits) - 1 - within)
+                                        : crowded_after(start));
   }
   guides_.resize(origin + (std::size_t{1} << guide_bits_), entry(thresholds.size(), 0));
 }
 
 std::optional<double> CountTables::settle(std::uint32_t table, std::uint16_t leading_bits) const {
   const auto& [first, thresholds, short_form, tree] = tables_[table >> guide_bits_];
-  const std::size_t passed = count_passed(thresholds, std::uint64_t{leading_bits} << 48);
+  // From the start of the bucket, since among thousands of tables a bisection misses the cache.
+  const int fine_bits = 16 - guide_bits_;
+  const std::int32_t entry = guides_[table + (leading_bits >> fine_bits)];
+  std::size_t passed = entry < 0 ? entry - crowded : (entry >> (fine_bits + 1)) - first;
+  while (passed < thresholds.size() && thresholds[passed] >> 48 < leading_bits) ++passed;
   if (passed < thresholds.size() && thresholds[passed] >> 48 == leading_bits) return std::nullopt;
   return double(first + std::int64_t(passed));
 }

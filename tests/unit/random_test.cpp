@@ -120,7 +120,11 @@ void expect_look_up_to_invert(CountTables& tables, const CountLaw& law, int shif
     EXPECT_LT(unsettled.size(), count / 4);
   }
   for (std::uint64_t i = 0; i < count; ++i) {
-    if (std::ranges::binary_search(unsettled, i)) continue;
+    if (std::ranges::binary_search(unsettled, i)) {
+      const std::optional<double> settled = tables.settle(table, i);
+      if (!settled) continue;
+      draws[i] = *settled;
+    }
     ASSERT_EQ(draws[i], tables.invert(table, i << 48)) << law.size << " at " << i;
     ASSERT_EQ(draws[i], tables.invert(table, ((i + 1) << 48) - 1)) << law.size << " at " << i;
   }
