@@ -12,6 +12,7 @@
 #include "model/formulas/voice.hpp"
 #include "model/model.hpp"
 #include "model/promises.hpp"
+#include "model/stages/outage.hpp"
 
 namespace credence {
 namespace {
@@ -193,10 +194,9 @@ class Reader {
     if (!formula) return {};
     note_influence("social.speak");
     const Field speaks = moment.room(Scope::agent, 1, true);
-    const Weighing after = new_weighing(moment);
-    Stages stages{working_out(moment, *formula, speaks),
-                  silencing(setup_, model_.self_weight, speaks, up_, after)};
-    model_.pooling->weighing = heard_ = up_ = after;
+    const Outage outage(setup_, model_.self_weight, *model_.pooling, "silence", true);
+    Stages stages{working_out(moment, *formula, speaks), outage.silencing(speaks)};
+    heard_ = up_ = outage.weighing();
     found_.shapes_pooling = true;
     return stages;
   }

@@ -41,36 +41,6 @@ Stage weighing_by_network(const Weighing& weighing) {
       .name = "weigh by the network", .writes = fields_of(weighing), .by_arm = true, .run = run};
 }
 
-Stage silencing(Setup& setup, const SelfWeight& self_weight, Field speaks,
-                const std::optional<Weighing>& before, const Weighing& after) {
-  const auto run = [=, stated = setup.parameter(self_weight.value),
-                    from_loops = self_weight.from_loops](const Agents& agents) {
-    const Inbox inbox(agents, speaks, before);
-    double *shares = agents[after.shares][0], *left = agents.zeros(), *counts = agents.zeros();
-    inbox.fold<2>({left, counts}, [=](std::size_t, const Message& message, auto& sums) {
-      const double share =
-          math::only_if(!message.own, math::only_if(message[0] != 0, message.weight));
-      shares[message.link] = share;
-      sums[0] += share;
-      sums[1] += share > 0 ? 1 : 0;
-    });
-    agents.each([=, totals = agents[after.totals], given = agents[stated],
-                 earlier = inbox.wiring().own_weights](std::size_t i) {
-      const double by_network =
-          math::select(from_loops, earlier[i] / (earlier[i] + left[i]), 1 / (counts[i] + 1));
-      const double own = math::select(std::isnan(given[i]), by_network, given[i]);
-      totals[0][i] = math::select(left[i] > 0, own, 1);
-      totals[1][i] = math::only_if(left[i] > 0, (1 - own) / left[i]);
-    });
-  };
-  return {.name = "silence",
-          .reads = fields_of(before),
-          .writes = fields_of(after),
-          .hears = {speaks},
-          .by_arm = true,
-          .run = run};
-}
-
 void weigh_by_trust(const Agents& agents, const Formula& formula, const double* trust,
                     const std::optional<Weighing>& before, const Weighing& after) {
   // The factor cancels. It keeps 1 / total finite even if every trust is nearly 0.
