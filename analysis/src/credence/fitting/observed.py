@@ -1,6 +1,5 @@
 """The data of a fit, and the errors of measurement in them."""
 
-import csv
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -12,17 +11,28 @@ from numpy.typing import NDArray
 from ..errors import InputError
 
 SHAPES = "it needs the columns step, agent and mean, or step and a series such as spread"
+MAY_GROUP_THOUSANDS = r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*"
 
 
-def read_csv(path: str | os.PathLike[str]) -> pd.DataFrame:
-    """Every cell as text, with the separator that the header has."""
+def read_csv(path: str | os.PathLike[str]) -> tuple[pd.DataFrame, str]:
+    """Every cell as text, and the separator, which the header tells."""
     try:
-        table = pd.read_csv(
-            path, sep=None, engine="python", dtype=str, keep_default_na=False, encoding="utf-8-sig"
-        )
-    except (OSError, ValueError, csv.Error) as error:
-        raise InputError(f"cannot read {path} as a table with a header: {error}") from None
-    return table.fillna("")
+        with open(path, encoding="utf-8-sig") as file:
+            header = next(filter(str.strip, file), "")
+        separator = max(",;\t| ", key=lambda mark: (mark in header.strip(), mark != " "))
+        # Told of a header, pandas would rename a repeated heading, and shift rows that are too wide.
+        rows = pd.read_csv(
+            path,
+            sep=separator,
+            header=None,
+            dtype=str,
+            keep_default_na=False,
+            skipinitialspace=True,
+            encoding="utf-8-sig",
+        ).fillna("")
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path} as a table with a header: {error}".strip()) from None
+    return rows.iloc[1:].set_axis(rows.iloc[0].tolist(), axis="columns"), separator
 
 
 class Observed:
@@ -56,17 +66,46 @@ class Observed:
 
 
 def _table(source: Any) -> pd.DataFrame:
-    try:
-        table = read_csv(source) if isinstance(source, str | os.PathLike) else pd.DataFrame(source)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"observed is not a table ({error}); {SHAPES}") from None
+    if isinstance(source, str | os.PathLike):
+        table, separator = read_csv(source)
+    else:
+        table, separator = _frame(source), ""
     if any(table.index.names):
         table = table.reset_index([name for name in table.index.names if name not in table])
     table = table.rename(columns=lambda name: _heading(str(name).strip()))
     table = table.loc[:, ~table.columns.str.fullmatch(r"Unnamed: \d+|")]
     if "step" not in table or table.columns.has_duplicates or len(table.columns) < 2:
         raise InputError(f"observed has the columns {list(table.columns)}; {SHAPES}")
+    if separator:
+        _refuse_thousands(table["step"])
+    if separator == ";":
+        numeric = ["mean"] if "agent" in table else table.columns
+        table = table.assign(**{x: _with_points(table[x]) for x in numeric if x in table})
     return table[(table.notna() & (table != "")).any(axis="columns")]
+
+
+def _frame(source: Any) -> pd.DataFrame:
+    try:
+        return pd.DataFrame(source)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"observed is not a table ({error}); {SHAPES}") from None
+
+
+def _refuse_thousands(cells: "pd.Series[str]") -> None:
+    for cell in cells[cells.str.fullmatch(MAY_GROUP_THOUSANDS)].str.strip():
+        raise InputError(
+            f"observed has {cell} as a {cells.name}, whose mark may be decimal or may group "
+            f"thousands; write it as {cell[:-4]}{cell[-3:]} or as {cell}0"
+        )
+
+
+def _with_points(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """Where semicolons separate, commas are decimal, unless the column shows that points are."""
+    has_point = cells.str.contains(".", regex=False) & ~cells.str.contains(",")
+    if not cells[has_point].str.fullmatch(MAY_GROUP_THOUSANDS).all():
+        return cells
+    _refuse_thousands(cells[has_point])
+    return cells.mask(cells.str.fullmatch(r"[^.,]*,[^.,]*"), cells.str.replace(",", "."))
 
 
 def _heading(name: str) -> str:
@@ -100,7 +139,7 @@ def _reports(table: pd.DataFrame) -> pd.DataFrame:
     if (table.agent.isna() | (table.agent == "")).any():
         raise InputError("observed has a row without an agent")
     names = table.agent.convert_dtypes().astype(str).str.strip()  # 3.0 is the agent "3"
-    cells = {"line": names, "step": _steps(table), "value": _numbers(table["mean"])}
+    cells = {"line": names.str.normalize("NFC"), "step": _steps(table), "value": _numbers(table["mean"])}
     return pd.DataFrame(cells).dropna().reset_index(drop=True)
 
 

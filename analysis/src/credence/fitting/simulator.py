@@ -71,7 +71,8 @@ class Simulator:
             if "belief.strength" not in space.keys:
                 space.put("belief.strength", alpha + beta)
         path = self._folder / "agents.csv"
-        self._agents_table(means).to_csv(path, index=False, float_format="%.17e")
+        table, separator = self._agents_table(means)
+        table.to_csv(path, sep=separator, index=False, float_format="%.17e")
         space.put("agents.file", path)
         space.put(key, {"column": START})
 
@@ -83,13 +84,14 @@ class Simulator:
             )
         return float(value)
 
-    def _agents_table(self, means: "pd.Series[float]") -> pd.DataFrame:
+    def _agents_table(self, means: "pd.Series[float]") -> tuple[pd.DataFrame, str]:
+        """With the separator of the user's own table, on which its decimal marks depend."""
         if (own := self.space.get("agents.file")) is None:
-            return pd.DataFrame({"name": means.index, START: means.to_numpy()})
-        table = read_csv(own)
+            return pd.DataFrame({"name": means.index, START: means.to_numpy()}), ","
+        table, separator = read_csv(own)
         headings = table.columns.str.lower().isin(NAME_HEADINGS)
-        names = table.iloc[:, int(np.argmax(headings))].str.strip()
-        return table.assign(**{START: names.map(means)})
+        names = table.iloc[:, int(np.argmax(headings))].str.strip().str.normalize("NFC")
+        return table.assign(**{START: names.map(means)}), separator
 
     def is_deterministic(self, rng: np.random.Generator) -> bool:
         """Whether the replicates of a condition agree, at a few points of the prior."""
