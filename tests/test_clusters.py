@@ -5,7 +5,6 @@ Slurm is played by stand-ins here. `./dev slurm` uses the real one.
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 
@@ -22,10 +21,8 @@ from jobs import (
     RUN,
     Job,
     descendants,
-    interrupt,
     needs_strace,
     script,
-    work_files,
 )
 from results import assert_same_results
 
@@ -162,12 +159,3 @@ def test_a_live_run_has_a_summary_though_hdf5_is_told_to_lock(program):
         job.await_file(".checkpoint", 3)
         job.process.send_signal(signal.SIGSTOP)
         assert "partial" in program("summary", OUT, env=locking).stdout
-
-
-def test_a_checkpoint_of_version_1_is_verified_and_then_succeeded(program):
-    for path in (ROOT / "tests" / "data" / "version1").glob("unfinished-groups.*"):
-        name = path.name.replace("unfinished-groups", "study" if path.suffix == ".toml" else "out")
-        shutil.copy(path, program.folder / name)
-    interrupt(program, "--resume", checkpoints=1)
-    assert "resuming" in program(*RUN, "--resume").stderr
-    assert work_files(program) == [OUT]

@@ -20,6 +20,7 @@ struct RunOptions {
   std::filesystem::path run_file;
   std::vector<std::string> assignments;  // KEY=VALUE, as for --set
   std::filesystem::path output;          // by default, the run file's stem with .h5
+  std::filesystem::path start_from;      // a result whose work is reused, as for --from
   Existing existing = Existing::refuse;
   Split split = Split::automatic;
   Partition partition = Partition::automatic;

@@ -29,6 +29,7 @@ Examples:
   credence run study.toml
   credence run study.toml --ranks 8 --set network.agents=1e6 -o large.h5
   mpirun -n 64 credence run study.toml --resume --time-limit 55m
+  credence run study.toml --set replicates=2000 --from study.h5 -o more.h5
   credence summary study.h5 --csv
   credence network karate.gml --json
   credence infer hockey.toml
@@ -86,6 +87,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_set(*command, options.assignments);
   add_count(*command, "--ranks", arguments.ranks, "Start so many ranks, one for each core to use",
             Range::counts(1, 4096));
+  command->add_option("--from", options.start_from, "Reuse what an earlier result has computed");
   CLI::Option* resume = command->add_flag_callback(
       "--resume", [&] { options.existing = Existing::resume; },
       "Continue from a checkpoint, if any");

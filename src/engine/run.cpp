@@ -79,8 +79,10 @@ void Run::review(bool is_recorded) {
   const std::uint32_t now = batch_->step();
   State& state = batch_->state();
   const std::vector<std::size_t> running = live_lanes();
-  if (now == schedule_.steps)
-    std::ranges::for_each(running, [&](auto lane) { set_aside({lane, now}); });
+  if (now == schedule_.steps) {
+    sink_.reach_limit(*batch_, running);
+    for (const std::size_t lane : running) set_aside({lane, now});
+  }
   // Where a census falls must not decide when a failure shows, so only recorded steps look for any.
   for (const std::size_t lane : running) state.watch(lane, is_recorded);
   for (const Stopped& one : stopped_) {

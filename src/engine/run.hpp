@@ -19,6 +19,8 @@ class Sink {
   /// The lanes hold the states in which their replicates ended, at these steps.
   virtual void finish(Batch& batch, std::span<const std::size_t> lanes,
                       std::span<const std::uint32_t> last_steps) = 0;
+  /// Before `finish`, for those that only the last step ends.
+  virtual void reach_limit(Batch& /*batch*/, std::span<const std::size_t> /*lanes*/) {}
   virtual void fail(const Replicate& replicate, const Failure& failure) = 0;
 
  protected:

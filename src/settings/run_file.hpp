@@ -20,6 +20,8 @@ class RunFile {
                       const std::vector<std::string>& assignments);
 
   const Axes& axes() const { return axes_; }
+  /// The keys that are given outside the sweep.
+  const Settings& base() const { return base_; }
   std::size_t conditions() const;
   /// Where a condition lies on each axis. The first axis varies slowest.
   std::vector<std::size_t> points(std::size_t condition) const;

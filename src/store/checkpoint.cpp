@@ -109,13 +109,13 @@ std::vector<Block> layout_of(const fs::path& result, const ResultPlan& plan) {
 
 // Collective. Of all that `progress` says has been written.
 std::uint64_t checksum_of_result(const fs::path& result, const ResultPlan& plan,
-                                 const Progress& progress, StoredChecksum::Function function,
-                                 const Ranks& ranks) {
+                                 const Checkpoint::Regions& regions, const Progress& progress,
+                                 StoredChecksum::Function function, const Ranks& ranks) {
   StoredChecksum sum(function, ranks);
   const auto add_all = [&](const h5::File& in) {
     const auto add = [&](std::uint64_t condition, Block replicates, std::uint64_t step) {
-      for (const auto& [path, box] : plan.regions(condition, replicates, step)) {
-        sum.add(in, path, box);
+      for (const Region& region : regions(condition, replicates, step)) {
+        sum.add(in, region.path, region.box);
       }
     };
     for (const ReplicateRange& done : progress.finished(plan.conditions.size(), plan.replicates)) {
@@ -130,6 +130,16 @@ std::uint64_t checksum_of_result(const fs::path& result, const ResultPlan& plan,
 }
 
 }  // namespace
+
+void append(std::vector<ReplicateRange>& ranges, const ReplicateRange& range) {
+  ReplicateRange* last = ranges.empty() ? nullptr : &ranges.back();
+  if (last && last->condition == range.condition &&
+      last->replicates.last == range.replicates.first) {
+    last->replicates.last = range.replicates.last;
+  } else {
+    ranges.push_back(range);
+  }
+}
 
 std::vector<ReplicateRange> Progress::finished(std::uint64_t conditions,
                                                std::uint64_t replicates) const {
@@ -204,18 +214,15 @@ void Checkpoint::verify_layout(const fs::path& file, const fs::path& result) con
 }
 
 void Checkpoint::verify(const fs::path& file, const fs::path& result, const ResultPlan& plan,
-                        const Ranks& ranks) {
+                        const Regions& regions, const Ranks& ranks) const {
   const StoredChecksum::Function function = version == 1 ? checksum_of_version_1 : checksum<double>;
   StoredChecksum of_state(function, ranks);
   ranks.agree([&] {
     reading(file, [&](const h5::File& in) { of_state.add(in, "state", {{0, state_values}}); });
   });
   if (of_state.total() != state_checksum) damaged(file, "its state fails its checksum");
-  if (checksum_of_result(result, plan, progress, function, ranks) != result_checksum) {
+  if (checksum_of_result(result, plan, regions, progress, function, ranks) != result_checksum) {
     damaged(result, "its values fail their checksum");
-  }
-  if (version == 1) {
-    result_checksum = checksum_of_result(result, plan, progress, checksum<double>, ranks);
   }
 }
 
@@ -244,12 +251,26 @@ void Checkpoint::write(const fs::path& file, const Ranks& ranks,
   });
 }
 
-void write_state_values(Writer& writer, std::uint64_t offset, std::span<const double> values) {
-  writer.write({"state", {{offset, offset + values.size()}}}, values);
+std::uint64_t line_up(std::span<Suspended> suspended) {
+  std::uint64_t values = 0;
+  for (Suspended& one : suspended) one.offset = std::exchange(values, values + one.size);
+  return values;
 }
 
-std::vector<double> read_state_values(const h5::File& checkpoint, Block values) {
-  return checkpoint.dataset("state").read<double>({values});
+void copy_states(const h5::Dataset& source, std::span<const Suspended> from,
+                 std::span<const Suspended> to, const Ranks& ranks, Writer& checkpoint) {
+  for (std::size_t first = 0, next = 0; first < from.size(); first = next) {
+    const std::uint64_t start = from[first].offset;
+    std::uint64_t size = 0;  // of the states that follow each other in the source
+    while (next < from.size() && from[next].offset == start + size) size += from[next++].size;
+    for (const h5::Box& piece : h5::pieces_of({Block::share(size, ranks)}, 1 << 20)) {
+      const auto within = [&](std::uint64_t offset) {
+        return h5::Box{{offset + piece[0].first, offset + piece[0].last}};
+      };
+      checkpoint.write<double>({"state", within(to[first].offset)},
+                               source.read<double>(within(start)));
+    }
+  }
 }
 
 }  // namespace credence

@@ -15,6 +15,9 @@ struct ReplicateRange {
   Block replicates;
 };
 
+/// Lengthens the last of the ranges, if `range` continues it.
+void append(std::vector<ReplicateRange>& ranges, const ReplicateRange& range);
+
 struct Suspended {
   std::uint64_t condition, replicate, step;
   std::uint64_t offset, size;  // of its state, which follows that of the one before
@@ -49,19 +52,24 @@ struct Checkpoint {
   /// Throws a JobError unless `result` is this run's, with its names, labels and settings intact.
   /// HDF5 does not check its strings, and may crash on damaged ones, so this comes before any use.
   void verify_layout(const std::filesystem::path& file, const std::filesystem::path& result) const;
+  /// As `ResultPlan::regions`, for the result as it was laid out.
+  using Regions = std::function<std::vector<Region>(std::uint64_t, Block, std::uint64_t)>;
   /// Collective. Throws a JobError unless the state and the results so far match their checksums.
-  /// Afterwards `result_checksum` is of the latest kind, so that a Writer's can be added to it.
   void verify(const std::filesystem::path& file, const std::filesystem::path& result,
-              const ResultPlan& plan, const Ranks& ranks);
+              const ResultPlan& plan, const Regions& regions, const Ranks& ranks) const;
 
   /// Throws a JobError unless there is room now for a successor with about this much state.
   void require_room(const std::filesystem::path& file, double state_bytes) const;
-  /// Collective. `write_state` is to call `write_state_values` for all values, on any ranks.
+  /// Collective. `write_state` is to fill the dataset "state", on any ranks.
   void write(const std::filesystem::path& file, const Ranks& ranks,
              const std::function<void(Writer&)>& write_state);
 };
 
-void write_state_values(Writer& writer, std::uint64_t offset, std::span<const double> values);
-std::vector<double> read_state_values(const h5::File& checkpoint, Block values);
+/// Gives the replicates offsets that follow each other. Returns the size of all their states.
+std::uint64_t line_up(std::span<Suspended> suspended);
+/// Copies this rank's share of some states from the places `from` in `source` to the places `to` in
+/// a checkpoint.
+void copy_states(const h5::Dataset& source, std::span<const Suspended> from,
+                 std::span<const Suspended> to, const Ranks& ranks, Writer& checkpoint);
 
 }  // namespace credence

@@ -11,15 +11,6 @@
 namespace credence {
 namespace {
 
-constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-
-// One to one, and each bit of the input reaches every bit of the output.
-std::uint64_t scramble(std::uint64_t bits) {
-  bits = (bits ^ bits >> 32) * golden_ratio;
-  bits = (bits ^ bits >> 29) * golden_ratio;
-  return bits ^ bits >> 32;
-}
-
 // `place` stands for the dataset and the indices along the dimensions before `box`.
 template <class T>
 std::uint64_t sum_of_hashes(std::uint64_t place, std::span<const Block> box, const T*& next) {

@@ -8,6 +8,15 @@
 
 namespace credence {
 
+inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
+/// One to one, and each bit of the input reaches every bit of the output.
+inline std::uint64_t scramble(std::uint64_t bits) {
+  bits = (bits ^ bits >> 32) * golden_ratio;
+  bits = (bits ^ bits >> 29) * golden_ratio;
+  return bits ^ bits >> 32;
+}
+
 /// Of the values that fill `box` in the dataset at `path`. Each value is hashed together with its
 /// place, and the hashes are added. So the checksums of pieces add up to that of the whole, and
 /// ranks can each take any share. T is double, int32_t or int64_t.

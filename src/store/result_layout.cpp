@@ -139,6 +139,15 @@ void add_agents(const h5::Group& group, const ResultPlan& plan, std::uint64_t in
   add_attributes(group, condition, scales.at(Dimension::agent));
 }
 
+h5::Dataset add_state_scale(const h5::File& file, const ResultPlan& plan,
+                            const h5::Dataset& condition) {
+  std::vector<std::int64_t> rooms;
+  rooms.reserve(plan.conditions.size());
+  for (const ConditionPlan& one : plan.conditions) rooms.push_back(std::int64_t(one.state_room));
+  add_column(file, ResultPlan::state_rooms, rooms, condition, "room for the state of a replicate");
+  return file.add_dimension("state_value", plan.length(Dimension::state, 0));
+}
+
 }  // namespace
 
 void lay_out_result(const h5::File& file, const ResultPlan& plan) {
@@ -160,6 +169,7 @@ void lay_out_result(const h5::File& file, const ResultPlan& plan) {
     for (const auto& [name, is_view] : plan.groups)
       groups.add_group(name).set("view", std::int64_t{is_view});
   }
+  if (plan.keeps_states) scales.emplace(Dimension::state, add_state_scale(file, plan, condition));
   for (const DatasetPlan& dataset : plan.common_datasets())
     add_dataset(file, dataset.path, dataset, scales);
   if (plan.trajectories == 0) return;

@@ -56,6 +56,8 @@ Block written(const ResultPlan& plan, Dimension dimension, std::uint64_t conditi
       return {0, plan.schedule.records_through(step)};
     case Dimension::edge:
       return {first_edge(replicates.first), first_edge(replicates.last)};
+    case Dimension::state:
+      return plan.states_of(condition, replicates);
     default:
       return {0, plan.length(dimension, condition)};
   }
@@ -79,10 +81,17 @@ std::vector<std::uint64_t> ConditionPlan::shape_of(const VariablePlan& variable)
 }
 
 std::uint64_t ResultPlan::length(Dimension dimension, std::uint64_t condition) const {
+  if (dimension == Dimension::state) return states_of(conditions.size() - 1, {0, replicates}).last;
   const ConditionPlan& one = conditions[condition];
   const std::uint64_t edges = one.edge_starts.empty() ? 0 : one.edge_starts.back();
   return std::array{conditions.size(), replicates, schedule.records(),    trajectories,
                     one.agents,        one.arms,   one.hypotheses.size(), edges}[int(dimension)];
+}
+
+Block ResultPlan::states_of(std::uint64_t condition, Block some) const {
+  const ConditionPlan& one = conditions[condition];
+  return {one.state_start + some.first * one.state_room,
+          one.state_start + some.last * one.state_room};
 }
 
 std::vector<Region> ResultPlan::regions(std::uint64_t condition, Block some,
@@ -96,7 +105,8 @@ std::vector<Region> ResultPlan::regions(std::uint64_t condition, Block some,
     h5::Box box;
     for (const Dimension along : dataset.dimensions)
       box.push_back(written(*this, along, condition, some, step));
-    if (h5::volume(box) > 0) all.push_back({std::move(dataset.path), std::move(box)});
+    if (h5::volume(box) == 0) return;
+    all.push_back({std::move(dataset.path), std::move(box), std::move(dataset.dimensions)});
   };
   for (DatasetPlan& dataset : common_datasets()) add(dataset);
   if (some.first >= trajectories) return all;
@@ -117,11 +127,13 @@ std::vector<std::string> ResultPlan::filled_paths() const {
 
 std::vector<std::pair<double, std::string>> ResultPlan::sizes() const {
   double series = 1e5 + 8 * double(schedule.records() + replicates + conditions.size());
-  double agents = 0, edges = 0;
+  double agents = 0, edges = 0, states = keeps_states ? 8 * double(conditions.size()) : 0;
   for (const auto& [name, text] : attributes) series += double(text.size());
   for (const Column& column : columns) series += bytes_of(column);
   for (const Fact& fact : facts) series += bytes_of(fact.column);
-  for (const DatasetPlan& dataset : common_datasets()) series += bytes_of(*this, dataset, 0);
+  for (const DatasetPlan& dataset : common_datasets()) {
+    (dataset.dimensions[0] == Dimension::state ? states : series) += bytes_of(*this, dataset, 0);
+  }
   for (std::uint64_t c = 0; c < conditions.size() && trajectories > 0; ++c) {
     agents += label_bytes(*this, conditions[c]);
     for (const DatasetPlan& dataset : agent_datasets(c)) {
@@ -132,7 +144,8 @@ std::vector<std::pair<double, std::string>> ResultPlan::sizes() const {
           {agents,
            "raise output.every, or lower output.agents, output.trajectories or "
            "output.variables"},
-          {edges, "set output.edges = false"}};
+          {edges, "set output.edges = false"},
+          {states, "set output.state = false"}};
 }
 
 double ResultPlan::bytes() const {

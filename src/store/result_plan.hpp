@@ -15,7 +15,17 @@ namespace credence {
 
 inline constexpr std::int64_t format_version = 2;
 
-enum class Dimension { condition, replicate, step, trajectory, agent, arm, hypothesis, edge };
+enum class Dimension {
+  condition,
+  replicate,
+  step,
+  trajectory,
+  agent,
+  arm,
+  hypothesis,
+  edge,
+  state
+};
 
 /// A dataset that the ranks fill.
 struct DatasetPlan {
@@ -72,6 +82,8 @@ struct ConditionPlan {
   bool complete = false;
   /// Where the edges of each stored network start, and where the last end. Empty if none is stored.
   std::vector<std::uint64_t> edge_starts;
+  /// Where its replicates' last states start among all, and the room that each has.
+  std::uint64_t state_start = 0, state_room = 0;
 
   Agent agent_at(std::uint64_t place) const { return recorded.empty() ? place : recorded[place]; }
   /// The places of the recorded agents among some agents.
@@ -84,6 +96,7 @@ struct ConditionPlan {
 struct Region {
   std::string path;
   h5::Box box;
+  std::vector<Dimension> dimensions = {};  // if it comes from the plan
 };
 
 struct ResultPlan {
@@ -92,6 +105,7 @@ struct ResultPlan {
   std::uint64_t trajectories = 0;
   Schedule schedule;
   bool metrics = false;
+  bool keeps_states = false;
   std::vector<Column> columns;      // those of the sweep
   std::vector<Fact> facts;          // by condition
   std::vector<FigurePlan> figures;  // of any condition, like `groups`
@@ -106,8 +120,12 @@ struct ResultPlan {
   static std::string figure_path(const std::string& group, const std::string& figure);
   static std::string agents_path(std::uint64_t condition, const std::string& name);
   static std::string metric_path(const std::string& name) { return "metrics/" + name; }
+  static constexpr auto state_values = "state/values", state_sizes = "state/size",
+                        state_rooms = "state/room";
 
   std::uint64_t length(Dimension dimension, std::uint64_t condition) const;
+  /// Of `state_values`.
+  Block states_of(std::uint64_t condition, Block replicates) const;
   /// All that is written about some replicates up to and including `step`.
   std::vector<Region> regions(std::uint64_t condition, Block replicates, std::uint64_t step) const;
   /// The paths of all datasets that the ranks write to.

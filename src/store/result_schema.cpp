@@ -34,6 +34,16 @@ void list_metrics(std::vector<DatasetPlan>& datasets) {
                       .attributes = {{"bits", fmt::to_string(fmt::join(names, " "))}}});
 }
 
+void list_states(std::vector<DatasetPlan>& datasets) {
+  datasets.push_back(
+      {ResultPlan::state_values, h5::Type::float64, {state}, "the last states, end to end", true});
+  datasets.push_back({ResultPlan::state_sizes,
+                      h5::Type::int64,
+                      {condition, replicate},
+                      "values in the last state; 0 if the replicate cannot go on",
+                      true});
+}
+
 void list_agents(const ConditionPlan& plan, std::vector<DatasetPlan>& datasets) {
   if (plan.names->are_integers()) {  // there may be too many for one rank to write
     datasets.push_back({"agent", h5::Type::int64, {agent}, "agent's name"});
@@ -78,6 +88,7 @@ std::vector<DatasetPlan> ResultPlan::common_datasets() const {
                       {{"dtype", "bool"}}});
   for (const GroupPlan& group : groups) list_figures(*this, group.name, datasets);
   if (metrics) list_metrics(datasets);
+  if (keeps_states) list_states(datasets);
   return datasets;
 }
 
@@ -99,8 +110,9 @@ std::string ResultPlan::agents_path(std::uint64_t index, const std::string& name
 }
 
 bool ResultPlan::is_taken(const std::string& name) const {
-  constexpr std::array own{"condition", "replicate", "step",    "last_step", "failed",
-                           "outcome",   "groups",    "metrics", "agents",    "events"};
+  constexpr std::array own{"condition", "replicate", "step",   "last_step",
+                           "failed",    "outcome",   "groups", "metrics",
+                           "agents",    "events",    "state",  "state_value"};
   const auto is_named = [&](const Fact& fact) { return fact.column.name == name; };
   return std::ranges::count(own, name) > 0 || std::ranges::any_of(facts, is_named) ||
          std::ranges::count(figures, name, &FigurePlan::name) > 0;

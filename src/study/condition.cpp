@@ -12,9 +12,20 @@ constexpr std::int64_t most_steps = 4'000'000'000, most_replicates = 1'000'000'0
 
 bool is_all(const Setting& setting) { return setting.is_text() && lower(setting.text()) == "all"; }
 
+// For about 100 records. A run that is meant to go on takes 1, 5, 10, 50 and so on, each of which
+// divides the next, so that a longer run records no step that a shorter one passed over.
+std::int64_t usual_interval(std::int64_t steps, bool may_go_on) {
+  const std::int64_t interval = (steps + 99) / 100;
+  if (!may_go_on) return interval;
+  std::int64_t power = 1;
+  while (10 * power <= interval) power *= 10;
+  return 5 * power <= interval ? 5 * power : power;
+}
+
 Schedule read_schedule(Settings& settings) {
   const std::int64_t steps = settings.get("steps", std::int64_t{100}).count(0, most_steps);
-  const std::int64_t every = settings.get("output.every", (steps + 99) / 100).count(0, most_steps);
+  const std::int64_t usual = usual_interval(steps, settings.get("output.state", false).flag());
+  const std::int64_t every = settings.get("output.every", usual).count(0, most_steps);
   return {std::uint64_t(steps),
           std::uint64_t(std::max<std::int64_t>(1, every == 0 ? steps : every))};
 }
@@ -113,7 +124,8 @@ Design::Design(Settings& settings, std::size_t conditions)
       schedule(read_schedule(settings)),
       variables(read_variables(settings)),
       edges(settings.get("output.edges", true).flag()),
-      metrics(settings.get("output.metrics", false).flag()) {
+      metrics(settings.get("output.metrics", false).flag()),
+      keeps_states(settings.get("output.state", false).flag()) {
   const std::int64_t usual = conditions <= most_conditions_with_trajectories ? 1 : 0;
   const Setting& kept = settings.get("output.trajectories", usual);
   if (!is_all(kept) && !kept.is_number()) {

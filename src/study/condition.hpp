@@ -22,6 +22,7 @@ struct Design {
   std::vector<std::string> variables;
   bool edges = false;
   bool metrics;
+  bool keeps_states;
 };
 
 /// The input files of a study, each read once however many conditions use it.

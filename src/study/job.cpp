@@ -13,6 +13,7 @@
 #include "parallel/session.hpp"
 #include "settings/paths.hpp"
 #include "store/disk.hpp"
+#include "store/version1.hpp"
 #include "study/work_files.hpp"
 #include "study/worker.hpp"
 
@@ -40,16 +41,18 @@ class Job {
   RunStatus run() {
     if (ranks_.is_root()) options_.plan(describe(study_, options_.dry_run));
     if (options_.dry_run) {
-      ranks_.on_root([&] { require_room(); });
+      const std::optional<Reuse> reuse = plan_reuse_from_option();
+      ranks_.on_root([&] { require_room(reuse, files_.unfinished_bytes()); });
       return RunStatus::checked;
     }
     const WorkFiles::Start start = decide();
     if (start == WorkFiles::Start::already_done) {
-      if (ranks_.is_root()) options_.note(files_.result.string() + " is already complete");
-      ranks_.on_root([&] { files_.remove_unfinished(); });
+      ranks_.on_root([&] { leave_finished(); });
       return status_of_result();
     }
-    start == WorkFiles::Start::afresh ? begin() : resume();
+    if (start == WorkFiles::Start::afresh) begin();
+    if (start == WorkFiles::Start::from_checkpoint) resume();
+    if (start == WorkFiles::Start::from_version_1) migrate();
     try {
       if (!work()) return RunStatus::stopped;
     } catch (const InputError&) {  // the input has to change, so an empty start is only in the way
@@ -68,18 +71,24 @@ class Job {
 
   WorkFiles::Start decide() const {
     std::uint64_t start = 0;
-    ranks_.on_root([&] {
-      start = std::uint64_t(
-          files_.decide(options_.existing, study_.settings_text(), study_.inputs_text()));
-    });
+    ranks_.on_root(
+        [&] { start = std::uint64_t(files_.decide(options_.existing, study_.provenance())); });
     return WorkFiles::Start(ranks_.sum(start));
   }
 
+  void leave_finished() const {
+    const bool is_old = h5::File::read(files_.result).number("format_version") == 1;
+    options_.note(
+        files_.result.string() + " is already complete" +
+        (is_old ? ", with the verdicts of version 0.1.0; --overwrite gives today's" : ""));
+    files_.remove_unfinished();
+  }
+
   // A checkpoint and its successor exist together for a moment.
-  void require_room() const {
-    const double needed = study_.plan().bytes() + 2 * study_.checkpoint_bytes();
-    const double room =
-        double(space(folder_of(files_.result)).available) + files_.unfinished_bytes();
+  void require_room(const std::optional<Reuse>& reuse, double freed) const {
+    const double checkpoint = study_.checkpoint_bytes() + (reuse ? reuse->state_bytes() : 0);
+    const double needed = study_.plan().bytes() + 2 * checkpoint;
+    const double room = double(space(folder_of(files_.result)).available) + freed;
     if (needed <= room) return;
     throw InputError(fmt::format(
         "the result and its checkpoints need about {}, and the disk of {} has {} free; to shrink "
@@ -88,12 +97,65 @@ class Job {
         std::ranges::max(study_.plan().sizes()).second));
   }
 
-  void begin() {
-    ranks_.on_root([&] { require_room(); });
+  std::optional<Reuse> plan_reuse_of(const OldWork& old) {
+    Reuse reuse(study_, old);
+    for (const std::string& note : reuse.notes()) options_.note(note);
+    return reuse;
+  }
+
+  std::optional<Reuse> plan_reuse_from_option() {
+    if (options_.start_from.empty()) return {};
+    return plan_reuse_of({options_.start_from});
+  }
+
+  // The plan has estimates until now.
+  void measure() {
     factory_.count_edges();
+    factory_.measure_states();
+  }
+
+  void begin() {
+    const std::optional<Reuse> reuse = plan_reuse_from_option();
+    ranks_.on_root([&] { require_room(reuse, files_.unfinished_bytes()); });
+    measure();
+    ranks_.on_root([&] { files_.remove_unfinished(); });
+    lay_out_work(reuse, {options_.start_from});
+  }
+
+  void verify_version_1(const OldWork& old) {
+    Checkpoint last;
+    std::unique_ptr<OldResult> result;
+    ranks_.agree([&] {
+      last = Checkpoint::read(old.checkpoint);
+      result = std::make_unique<OldResult>(old.result);
+    });
+    const auto regions =
+        std::bind_front(regions_of_version_1, std::ref(*result), std::cref(study_.plan()));
+    last.verify(old.checkpoint, old.result, study_.plan(), regions, ranks_);
+    earlier_seconds_ = last.seconds;
+  }
+
+  void migrate() {
+    const OldWork old = files_.version_1();
+    measure();
+    verify_version_1(old);
+    const std::optional<Reuse> reuse = plan_reuse_of(old);
+    ranks_.on_root([&] {
+      require_room(reuse, 0);
+      files_.set_aside_version_1();
+      remove_drafts_of(files_.checkpoint);
+      options_.note(
+          fmt::format("the work of version 0.1.0 stays in {}.v1.* until this run is finished",
+                      files_.result.string()));
+    });
+    has_saved_work_ = true;
+    lay_out_work(reuse, files_.aside);
+  }
+
+  // Makes the partial result and its first checkpoint.
+  void lay_out_work(const std::optional<Reuse>& reuse, const OldWork& old) {
     const ResultPlan& plan = study_.plan();
     ranks_.on_root([&] {
-      files_.remove_unfinished();
       create_reserved(files_.partial, plan.bytes(), [&](const h5::File& file) {
         lay_out_result(file, plan);
         file.set("run", std::int64_t{std::random_device{}()});
@@ -101,15 +163,18 @@ class Job {
       });
       sync_to_disk(files_.partial);
       checkpoint_ = Checkpoint::first(files_.partial, plan);
-      checkpoint_.write(files_.checkpoint, Ranks(), {});
+      checkpoint_.seconds = earlier_seconds_;
+      if (!reuse) checkpoint_.write(files_.checkpoint, Ranks(), {});
     });
+    if (reuse) return reuse->carry_over(old, files_.partial, checkpoint_, files_.checkpoint);
     ranks_.broadcast(checkpoint_.progress.unstarted);
   }
 
   void resume() {
     ranks_.agree([&] { checkpoint_ = Checkpoint::read(files_.checkpoint); });
-    factory_.count_edges();
-    checkpoint_.verify(files_.checkpoint, files_.partial, study_.plan(), ranks_);
+    measure();
+    const auto regions = std::bind_front(&ResultPlan::regions, &study_.plan());
+    checkpoint_.verify(files_.checkpoint, files_.partial, study_.plan(), regions, ranks_);
     ranks_.on_root([&] {
       remove_drafts_of(files_.checkpoint);
       reserve(files_.partial, double(file_size(files_.partial)));  // a copy may be sparse again
@@ -241,7 +306,10 @@ RunStatus run_job(const RunOptions& options, const Ranks& ranks) {
   ranks.agree([&] { files = std::make_unique<WorkFiles>(options.output_path()); });
   std::optional<JobLock> lock;
   ranks.on_root([&] {
-    files->guard(files_named_by(options.run_file, options.assignments));
+    std::vector<std::filesystem::path> inputs =
+        files_named_by(options.run_file, options.assignments);
+    if (!options.start_from.empty()) inputs.push_back(options.start_from);
+    files->guard(inputs);
     if (options.dry_run) return;
     lock.emplace(files->result);
     if (options.existing == RunOptions::Existing::refuse) files->refuse_to_replace();

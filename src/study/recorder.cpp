@@ -9,6 +9,7 @@ Recorder::Recorder(const ResultPlan& plan, const std::vector<Replicate>& replica
     : is_sweep_(plan.conditions.size() > 1),
       trajectories_(plan, replicates, first_record, writer),
       failures_(failures) {
+  if (plan.keeps_states) states_.emplace(plan, writer);
   if (!replicates[0].shard->ranks().is_root()) return;
   series_ = std::make_unique<SeriesRecorder>(plan, replicates, first_record, writer);
 }
@@ -25,13 +26,20 @@ void Recorder::record(Batch& batch, std::span<const std::size_t> lanes) {
 void Recorder::finish(Batch& batch, std::span<const std::size_t> lanes,
                       std::span<const std::uint32_t> last_steps) {
   trajectories_.finish(batch, lanes);
+  for (std::size_t k = 0; states_ && k < lanes.size(); ++k) states_->finish(batch, lanes[k]);
   for (std::size_t k = 0; series_ && k < lanes.size(); ++k) {
     series_->finish(batch.layout().replicate(lanes[k]).index, batch.census(), lanes[k],
                     last_steps[k]);
   }
 }
 
+void Recorder::reach_limit(Batch& batch, std::span<const std::size_t> lanes) {
+  if (!states_) return;
+  for (const std::size_t lane : lanes) states_->reach_limit(batch.layout().replicate(lane));
+}
+
 void Recorder::fail(const Replicate& replicate, const Failure& failure) {
+  if (states_) states_->fail(replicate);
   trajectories_.fail(replicate.index);
   if (!series_) return;
   series_->fail(replicate.index, failure.step);

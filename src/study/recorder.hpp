@@ -3,6 +3,7 @@
 
 #include "engine/run.hpp"
 #include "study/series_record.hpp"
+#include "study/state_record.hpp"
 #include "study/trajectory_record.hpp"
 
 namespace credence {
@@ -17,6 +18,7 @@ class Recorder final : public Sink {
   void record(Batch& batch, std::span<const std::size_t> lanes) override;
   void finish(Batch& batch, std::span<const std::size_t> lanes,
               std::span<const std::uint32_t> last_steps) override;
+  void reach_limit(Batch& batch, std::span<const std::size_t> lanes) override;
   void fail(const Replicate& replicate, const Failure& failure) override;
 
   /// Hands everything so far to the writer.
@@ -26,6 +28,7 @@ class Recorder final : public Sink {
   bool is_sweep_;
   std::unique_ptr<SeriesRecorder> series_;  // only on the first rank of a team
   TrajectoryRecorder trajectories_;
+  std::optional<StateRecorder> states_;
   std::vector<std::string>& failures_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "study/network_record.hpp"
+#include "study/saved_state.hpp"
 
 namespace credence {
 
@@ -37,6 +38,31 @@ void ReplicateFactory::count_edges() {
   for (std::size_t c = 0; c < plans.size(); ++c) {
     study_.set_edges(c, std::span(counts).subspan(firsts[c], firsts[c + 1] - firsts[c]));
   }
+}
+
+void ReplicateFactory::measure_states() {
+  const ResultPlan& plan = study_.plan();
+  if (!plan.keeps_states) return;
+  const Ranks& ranks = study_.ranks();
+  std::vector<std::uint64_t> rooms(plan.conditions.size());
+  const auto measure = [&](std::size_t c, const Ranks& sharers) {
+    const Block own = Block::share(plan.conditions[c].redraws ? plan.replicates : 1, sharers);
+    for (std::uint64_t replicate = own.first; replicate < own.last; ++replicate) {
+      const Network links = network(*condition(c), c, replicate);
+      rooms[c] = std::max(rooms[c], state_size(condition(c)->model, links, study_.team(c)));
+    }
+  };
+  for (std::size_t c = 0; c < rooms.size(); ++c) {
+    if (!study_.demand(c).saves_links) {
+      rooms[c] = plan.conditions[c].state_room;
+    } else if (study_.strategy(c).split) {
+      measure(c, Ranks());
+    } else {
+      ranks.agree([&] { measure(c, ranks); });
+    }
+  }
+  ranks.reduce(Ranks::Op::max, std::span(rooms));
+  study_.set_state_rooms(rooms);
 }
 
 std::vector<Replicate> ReplicateFactory::make(std::span<const ReplicateRange> ranges) {

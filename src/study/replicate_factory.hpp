@@ -17,6 +17,8 @@ class ReplicateFactory {
 
   /// Collective. Gives the study the real sizes of the networks that its result stores.
   void count_edges();
+  /// Collective. The same for the states that it stores, where those grow with the links.
+  void measure_states();
   /// For one batch. Collective over the conditions' team.
   std::vector<Replicate> make(std::span<const ReplicateRange> ranges);
 

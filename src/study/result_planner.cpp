@@ -93,6 +93,7 @@ ResultPlan ResultPlanner::finish(const RunFile& file, const Design& design) && {
   plan_.trajectories = design.trajectories;
   plan_.schedule = design.schedule;
   plan_.metrics = design.metrics;
+  plan_.keeps_states = design.keeps_states;
   plan_.columns = file.columns();
   if (!measures_.empty())
     plan_.attributes = {{"measures", fmt::to_string(fmt::join(measures_, "\n"))}};

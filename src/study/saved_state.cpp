@@ -3,9 +3,8 @@
 namespace credence {
 namespace {
 
-std::uint64_t all_arcs(const Shard& shard) {
-  const Network& network = shard.network();
-  return network.is_whole() ? network.arcs() : shard.ranks().sum(network.arcs());
+std::uint64_t all_arcs(const Network& network, const Ranks& team) {
+  return network.is_whole() ? network.arcs() : team.sum(network.arcs());
 }
 
 /// Moves a column of links between the ranks' rows and their shares of the agents.
@@ -79,7 +78,7 @@ void for_each_part(Batch& batch, std::size_t lane, std::uint64_t offset, Visit v
     } else if (spec.scope == Scope::link) {
       if (!of_links) of_links = std::make_unique<LinkCollector>(shard);
       part = {field, 0, &of_links->collector(), of_links->share(), of_links->rows_size()};
-      length = agents + all_arcs(shard);
+      length = agents + all_arcs(shard.network(), shard.ranks());
     }
     for (const Block own = part.in_file; part.column < model.columns_of(spec); ++part.column) {
       part.in_file = {offset + own.first, offset + own.last};
@@ -91,40 +90,49 @@ void for_each_part(Batch& batch, std::size_t lane, std::uint64_t offset, Visit v
 
 }  // namespace
 
+std::uint64_t state_size(const Model& model, const Network& network, const Ranks& team) {
+  return std::uint64_t(model.saved_values(network.agents(), double(all_arcs(network, team))));
+}
+
 std::vector<Suspended> list_suspended(const Batch& batch) {
   std::vector<Suspended> suspended;
   for (const Replicate& one : batch.layout().replicates()) {
-    const double size =
-        one.model->saved_values(one.shard->network().agents(), double(all_arcs(*one.shard)));
-    suspended.push_back({one.condition, one.number, batch.step(), 0, std::uint64_t(size)});
+    const std::uint64_t size = state_size(*one.model, one.shard->network(), one.shard->ranks());
+    suspended.push_back({one.condition, one.number, batch.step(), 0, size});
   }
   return suspended;
 }
 
-void write_state(Batch& batch, std::span<const Suspended> places, Writer& checkpoint) {
+void write_state(Batch& batch, std::size_t lane, const std::string& path, std::uint64_t offset,
+                 Writer& writer) {
   std::vector<double> values;
+  for_each_part(batch, lane, offset, [&](const Part& part) {
+    values.clear();
+    batch.state().read(part.field, part.column, lane, values);
+    if (part.collector) {
+      writer.write<double>({path, {part.in_file}}, part.collector->collect(values));
+    } else if (batch.layout().ranks().is_root()) {
+      writer.write<double>({path, {part.in_file}}, values);
+    }
+  });
+}
+
+void write_state(Batch& batch, std::span<const Suspended> places, Writer& checkpoint) {
   for (std::size_t lane = 0; lane < places.size(); ++lane) {
-    for_each_part(batch, lane, places[lane].offset, [&](const Part& part) {
-      values.clear();
-      batch.state().read(part.field, part.column, lane, values);
-      if (part.collector) {
-        write_state_values(checkpoint, part.in_file.first, part.collector->collect(values));
-      } else if (batch.layout().ranks().is_root()) {
-        write_state_values(checkpoint, part.in_file.first, values);
-      }
-    });
+    write_state(batch, lane, "state", places[lane].offset, checkpoint);
   }
 }
 
 void read_state(Batch& batch, std::span<const Suspended> places,
                 const std::filesystem::path& checkpoint) {
   const Ranks& team = batch.layout().ranks();
-  std::unique_ptr<h5::File> file;
-  team.agree([&] { file = std::make_unique<h5::File>(h5::File::read(checkpoint)); });
+  std::unique_ptr<h5::Dataset> states;  // which keeps its file open
+  team.agree(
+      [&] { states = std::make_unique<h5::Dataset>(h5::File::read(checkpoint).dataset("state")); });
   std::vector<double> stored, by_row;
   for (std::size_t lane = 0; lane < places.size(); ++lane) {
     for_each_part(batch, lane, places[lane].offset, [&](const Part& part) {
-      team.agree([&] { stored = read_state_values(*file, part.in_file); });
+      team.agree([&] { stored = states->read<double>({part.in_file}); });
       by_row.resize(part.rows_size);
       if (part.collector) part.collector->hand_back(stored, by_row);
       batch.state().write(part.field, part.column, lane, part.collector ? by_row : stored);

@@ -9,8 +9,13 @@
 
 namespace credence {
 
-/// Collective over the batch's team, like the rest. Its replicates, without their offsets.
+/// Collective over the team, like the rest. How many values the state of a replicate has.
+std::uint64_t state_size(const Model& model, const Network& network, const Ranks& team);
+/// The batch's replicates, without their offsets.
 std::vector<Suspended> list_suspended(const Batch& batch);
+/// Writes a lane's state to the dataset at `path`, from `offset` on.
+void write_state(Batch& batch, std::size_t lane, const std::string& path, std::uint64_t offset,
+                 Writer& writer);
 /// `places` has the offsets, lane by lane.
 void write_state(Batch& batch, std::span<const Suspended> places, Writer& checkpoint);
 void read_state(Batch& batch, std::span<const Suspended> places,

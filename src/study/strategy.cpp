@@ -89,6 +89,7 @@ Demand::Demand(const Condition& condition, const ConditionPlan& plan)
       mixes_networks(redraws || (condition.design.replicates < 4 && agents <= most_agents_to_mix)),
       saved_values(condition.model.saved_values(agents, condition.source->arcs())) {
   const Model& model = condition.model;
+  saves_links = model.saved_values(0, 1) > model.saved_values(0, 0);
   const auto arms = double(model.world->arms());
   seconds_per_step = 1e-9 * (saved_values * (model.family->is_grid() ? 2 : 0.7) +
                              arms * link_nanoseconds(model, agents, arcs));

@@ -17,12 +17,13 @@ struct Demand {
   bool redraws, sequential, stops, has_whole, has_parts;
   /// Conditions of one kind may share a batch. The study numbers the kinds.
   std::size_t kind = 0;
-  bool mixes_networks;      // the lanes of a batch may have different networks
-  double saved_values;      // of one replicate
-  double seconds_per_step;  // of one replicate on one rank
-  double network_bytes;     // as it is read or generated
-  double link_bytes;        // as the engine lays it out
-  double cell_bytes;        // of one replicate
+  bool mixes_networks;       // the lanes of a batch may have different networks
+  double saved_values;       // of one replicate
+  bool saves_links = false;  // so that those grow with its arcs
+  double seconds_per_step;   // of one replicate on one rank
+  double network_bytes;      // as it is read or generated
+  double link_bytes;         // as the engine lays it out
+  double cell_bytes;         // of one replicate
 };
 
 /// The same for conditions that are better run in one batch, and empty for one that has enough

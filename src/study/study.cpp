@@ -60,6 +60,9 @@ Study::Study(const RunOptions& options, const Ranks& ranks)
   if (file_.conditions() != demands_.size()) planner = check_conditions(options);  // an axis went
   plan_ = std::move(planner).finish(file_, design());
   choose_strategies(options);
+  std::vector<std::uint64_t> rooms(plan_.keeps_states ? demands_.size() : 0);
+  for (std::size_t c = 0; c < rooms.size(); ++c) rooms[c] = std::uint64_t(demand(c).saved_values);
+  set_state_rooms(rooms);
   for (const auto& entry : std::exchange(connected_sources_, {})) {
     const ConnectedSource& connected = entry.second;
     in_condition(file_, connected.condition, [&] { connected.source->check_draws(); });
@@ -71,6 +74,7 @@ ResultPlanner Study::check_conditions(const RunOptions& options) {
   ResultPlanner planner;
   demands_.clear();
   kinds_.clear();
+  fingerprints_.clear();
   inputs_.conditions = file_.conditions();
   const auto read = [&](Settings& settings) {
     in_condition(file_, demands_.size(), [&] { check_condition(settings, options, planner); });
@@ -102,10 +106,14 @@ void Study::check_condition(Settings& settings, const RunOptions& options, Resul
     connected_sources_.emplace(condition.source->identity(),
                                ConnectedSource{condition.source, index});
   }
-  for (const char* key : {"network.file", "agents.file"}) {
-    const Setting* name = settings.asked().contains(key) ? settings.peek(key) : nullptr;
-    if (name && !files_.contains(name->text())) files_.emplace(name->text(), name->file());
-  }
+  fingerprints_.emplace_back(settings, condition.model, [&](const Setting& name) {
+    return contents_of(name.text(), name.file());
+  });
+}
+
+const std::string& Study::contents_of(const std::string& name, const std::filesystem::path& path) {
+  if (!contents_.contains(name)) contents_.emplace(name, describe_contents(path, ranks_));
+  return contents_.at(name);
 }
 
 void Study::add_notes(const Condition& condition, Settings& settings) {
@@ -145,14 +153,13 @@ void Study::choose_strategies(const RunOptions& options) {
 }
 
 void Study::add_provenance(const RunOptions& options) {
-  settings_text_ = file_.filled_in();
-  files_.merge(file_.design_files());
-  for (const auto& [name, path] : files_) {
-    inputs_text_ += fmt::format("{} {}\n", describe_contents(path, ranks_), name);
-  }
+  for (const auto& [name, path] : file_.design_files()) contents_of(name, path);
+  provenance_ = Provenance::of(file_, contents_);
   plan_.attributes.insert(plan_.attributes.end(),
-                          {{"settings", settings_text_},
-                           {"inputs", inputs_text_},
+                          {{"settings", provenance_.settings},
+                           {"stated", provenance_.stated},
+                           {"inputs", provenance_.inputs},
+                           {"fingerprints", Fingerprint::as_lines(fingerprints_)},
                            {"notes", fmt::to_string(fmt::join(notes_.all(), "\n"))},
                            {"version", CREDENCE_VERSION},
                            {"command", options.command},
@@ -164,6 +171,14 @@ void Study::set_edges(std::size_t condition, std::span<const std::uint64_t> by_n
   std::vector<std::uint64_t>& starts = plan_.conditions[condition].edge_starts;
   starts.assign(by_network.empty() ? 0 : 1, 0);
   for (const std::uint64_t edges : by_network) starts.push_back(starts.back() + edges);
+}
+
+void Study::set_state_rooms(std::span<const std::uint64_t> rooms) {
+  std::uint64_t start = 0;
+  for (std::size_t c = 0; c < rooms.size(); ++c) {
+    plan_.conditions[c].state_start = std::exchange(start, start + plan_.replicates * rooms[c]);
+    plan_.conditions[c].state_room = rooms[c];
+  }
 }
 
 std::shared_ptr<const Condition> Study::make_condition(std::size_t index,

@@ -1,7 +1,9 @@
 // A run file, checked in every condition, with the plan of its result and of its execution.
 #pragma once
 
+#include "study/fingerprint.hpp"
 #include "study/notes.hpp"
+#include "study/provenance.hpp"
 #include "study/result_planner.hpp"
 #include "study/strategy.hpp"
 
@@ -23,14 +25,15 @@ class Study {
   /// The ranks that share one replicate of the condition.
   Ranks team(std::size_t condition) const { return strategy(condition).split ? ranks_ : Ranks(); }
 
-  /// The run file with its defaults, and the checksums of the files that it names.
-  const std::string& settings_text() const { return settings_text_; }
-  const std::string& inputs_text() const { return inputs_text_; }
+  const Provenance& provenance() const { return provenance_; }
+  const Fingerprint& fingerprint(std::size_t condition) const { return fingerprints_[condition]; }
 
   /// About the largest that a checkpoint gets.
   double checkpoint_bytes() const;
   /// Replaces the plan's estimate of a condition's stored networks with their numbers of edges.
   void set_edges(std::size_t condition, std::span<const std::uint64_t> by_network);
+  /// The same for the room that each replicate's last state has, by condition.
+  void set_state_rooms(std::span<const std::uint64_t> rooms);
 
   /// Builds a condition anew. It does not communicate.
   std::shared_ptr<const Condition> make_condition(std::size_t index, BatchResources& resources);
@@ -41,6 +44,7 @@ class Study {
   void add_notes(const Condition& condition, Settings& settings);
   void choose_strategies(const RunOptions& options);
   void add_provenance(const RunOptions& options);
+  const std::string& contents_of(const std::string& name, const std::filesystem::path& path);
 
   Ranks ranks_;
   RunFile file_;
@@ -58,8 +62,9 @@ class Study {
   };
   /// By identity. Whether they can be drawn is tried once they are known to fit memory.
   std::map<std::string, ConnectedSource> connected_sources_;
-  std::map<std::string, std::filesystem::path> files_;  // by their names in the run file
-  std::string settings_text_, inputs_text_;
+  std::map<std::string, std::string> contents_;  // of the files, by their names in the run file
+  std::vector<Fingerprint> fingerprints_;
+  Provenance provenance_;
 };
 
 /// Conditions, memory and file size. The long form lists each condition.

@@ -116,15 +116,7 @@ void TaskQueue::list(Progress& progress) const {
   for (const Task& task : tasks_) {
     progress.suspended.insert(progress.suspended.end(), task.suspended.begin(),
                               task.suspended.end());
-    for (const ReplicateRange& range : task.unstarted) {
-      ReplicateRange* last = progress.unstarted.empty() ? nullptr : &progress.unstarted.back();
-      if (last && last->condition == range.condition &&
-          last->replicates.last == range.replicates.first) {
-        last->replicates.last = range.replicates.last;
-      } else {
-        progress.unstarted.push_back(range);
-      }
-    }
+    for (const ReplicateRange& range : task.unstarted) append(progress.unstarted, range);
   }
 }
 

@@ -1,15 +1,9 @@
 #include "study/work_files.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <boost/algorithm/string/split.hpp>
 #include <credence/errors.hpp>
 
-#include "settings/paths.hpp"
-#include "settings/run_file.hpp"
-#include "settings/toml.hpp"
-#include "store/checkpoint.hpp"
 #include "store/disk.hpp"
 
 namespace credence {
@@ -17,61 +11,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::map<std::string, std::string> values_by_key(const std::string& settings) {
-  std::map<std::string, std::string> values;
-  std::vector<std::string> axes;
-  for (const Setting& setting : flatten(parse_toml(settings, "settings", {}))) {
-    // A study may move to another folder. What its files hold is compared apart.
-    values[setting.key] = is_path(setting)
-                              ? toml_string(fs::path(setting.text()).filename().string())
-                              : setting.toml();
-    if (setting.key.starts_with("sweep.")) axes.push_back(setting.name);
-  }
-  if (axes.size() > 1) values["the order of [sweep]"] = fmt::to_string(fmt::join(axes, ", "));
-  return values;
-}
-
-// The first key or input file that differs from what a file was made with; empty if none does.
-std::string difference(const h5::File& file, const std::string& settings,
-                       const std::string& inputs) {
-  auto then = values_by_key(file.text("settings")), now = values_by_key(settings);
-  for (const auto& [key, value] : then) now.try_emplace(key, "not set");
-  std::string presence;  // a changed value says more than the keys that come and go with it
-  for (const auto& [key, value] : now) {
-    const std::string& old = then.try_emplace(key, "not set").first->second;
-    if (old == value) continue;
-    std::string text = fmt::format("{} was {:.80} and is now {:.80}", key, old, value);
-    if (old != "not set" && value != "not set") return text;
-    if (presence.empty()) presence = text;
-  }
-  if (!presence.empty()) return presence;
-  const std::string inputs_then = file.text("inputs");
-  std::vector<std::string> lines;
-  boost::split(lines, inputs, [](char letter) { return letter == '\n'; });
-  for (const std::string& line : lines) {
-    if (inputs_then.find(line + '\n') != std::string::npos || line.empty()) continue;
-    return fmt::format("the file {} has changed",
-                       line.substr(line.find(' ', line.find(' ') + 1) + 1));
-  }
-  return {};
-}
-
-void require_same_study(const fs::path& path, const std::string& settings,
-                        const std::string& inputs) {
-  std::string differs;
+void require_same_study(const fs::path& path, const Provenance& study, const std::string& advice) {
+  std::string changes;
   try {
-    differs = difference(h5::File::read(path), settings, inputs);
+    changes = describe_changes(Provenance::of(h5::File::read(path)), study);
   } catch (const JobError& error) {
     throw JobError(
         fmt::format("{} is damaged, or no result of Credence ({}); start afresh with "
                     "--overwrite, or name another output with -o",
                     path.string(), error.what()));
   }
-  if (differs.empty()) return;
-  throw InputError(
-      fmt::format("cannot resume {}: {}. Undo that, name another output with -o, or "
-                  "start afresh with --overwrite",
-                  path.string(), differs));
+  if (changes.empty()) return;
+  throw InputError(fmt::format("cannot resume {}: {}. {}, or start afresh with --overwrite",
+                               path.string(), changes, advice));
 }
 
 }  // namespace
@@ -79,14 +31,15 @@ void require_same_study(const fs::path& path, const std::string& settings,
 WorkFiles::WorkFiles(const fs::path& output)
     : result(follow_links(output)),
       partial(result.string() + ".partial"),
-      checkpoint(result.string() + ".checkpoint") {}
+      checkpoint(result.string() + ".checkpoint"),
+      aside{result.string() + ".v1.partial", result.string() + ".v1.checkpoint"} {}
 
 void WorkFiles::guard(const std::vector<fs::path>& inputs) const {
-  guard_output(result, inputs, {partial, checkpoint});
+  guard_output(result, inputs, {partial, checkpoint, aside.result, aside.checkpoint});
 }
 
 void WorkFiles::refuse_to_replace() const {
-  if (exists(partial) || exists(checkpoint)) {
+  if (exists(partial) || exists(checkpoint) || exists(aside.checkpoint)) {
     throw InputError(
         fmt::format("there is unfinished work in {}.*; continue it with --resume, or discard it "
                     "with --overwrite",
@@ -95,18 +48,39 @@ void WorkFiles::refuse_to_replace() const {
   refuse_existing(result);
 }
 
-WorkFiles::Start WorkFiles::decide(RunOptions::Existing existing, const std::string& settings,
-                                   const std::string& inputs) const {
+WorkFiles::Start WorkFiles::decide(RunOptions::Existing existing, const Provenance& study) const {
   if (existing != RunOptions::Existing::resume) return Start::afresh;
+  const bool has_migrated = exists(checkpoint) && exists(aside.checkpoint);
+  const OldWork work = has_migrated ? OldWork{partial, checkpoint} : version_1();
   // A checkpoint beside a result and no partial file is left by a kill just after the last rename.
-  if (exists(checkpoint) && (exists(partial) || !exists(result))) {
-    Checkpoint::read(checkpoint).verify_layout(checkpoint, partial);
-    require_same_study(partial, settings, inputs);
-    return Start::from_checkpoint;
+  if (exists(work.checkpoint) && (exists(work.result) || !exists(result))) {
+    const Checkpoint last = Checkpoint::read(work.checkpoint);
+    last.verify_layout(work.checkpoint, work.result);
+    const std::string way_out =
+        last.version == 1 ? "If this version refuses the old keys, finish it with Credence 0.1.0. "
+                          : "";
+    require_same_study(work.result, study,
+                       "Undo that to finish the run, which --from can then extend. " + way_out +
+                           "Otherwise name another output with -o");
+    return last.version == 1 ? Start::from_version_1 : Start::from_checkpoint;
   }
   if (!exists(result)) return Start::afresh;
-  require_same_study(result, settings, inputs);
+  require_same_study(
+      result, study,
+      fmt::format(
+          "To reuse its work, give --from {} and name another output with -o. Otherwise undo that",
+          result.string()));
   return Start::already_done;
+}
+
+OldWork WorkFiles::version_1() const {
+  return {exists(aside.result) ? aside.result : partial,
+          exists(aside.checkpoint) ? aside.checkpoint : checkpoint};
+}
+
+void WorkFiles::set_aside_version_1() const {
+  if (!exists(aside.result)) publish(partial, aside.result);
+  if (!exists(aside.checkpoint)) publish(checkpoint, aside.checkpoint);
 }
 
 double WorkFiles::unfinished_bytes() const {
@@ -114,9 +88,9 @@ double WorkFiles::unfinished_bytes() const {
   return size(partial) + size(checkpoint);
 }
 
+// In an order that leaves no checkpoint with another run's partial file.
 void WorkFiles::remove_unfinished() const {
-  remove(checkpoint);
-  remove(partial);
+  for (const fs::path& path : {checkpoint, aside.checkpoint, aside.result, partial}) remove(path);
   remove_drafts_of(checkpoint);
 }
 

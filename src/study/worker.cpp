@@ -117,9 +117,9 @@ void Worker::start() {
 void Worker::resume() {
   const std::vector<Suspended> suspended = std::exchange(task_.suspended, {});
   std::vector<ReplicateRange> ranges;
-  ranges.reserve(suspended.size());
-  for (const Suspended& one : suspended)
-    ranges.push_back({one.condition, {one.replicate, one.replicate + 1}});
+  for (const Suspended& one : suspended) {
+    append(ranges, {one.condition, {one.replicate, one.replicate + 1}});
+  }
   open_run(factory_.make(ranges), study_.plan().schedule.records_through(suspended[0].step));
   run_->batch().restart(suspended[0].step);
   read_state(run_->batch(), suspended, checkpoint_);

@@ -29,6 +29,7 @@ ARGUMENTS = {
     r"--(split|partition|ranks|output)": r"`\1`",
     r"--(time|checkpoint)-(limit|every)": r"`\1_\2`",
     r"credence --help": "help(credence.run)",
+    r"--from": "`start_from`",
     r"--set": "`set`",
     r"-o": "`output`",
 }
@@ -50,6 +51,7 @@ def run(
     *,
     ranks: int | None = None,
     set: Mapping[str, Any] | None = None,
+    start_from: Result | FilePath | None = None,
     resume: bool = False,
     overwrite: bool = False,
     time_limit: str | float | None = None,
@@ -63,7 +65,8 @@ def run(
 
     The keywords are the flags of `credence run`. Without `output`, a run file writes to its
     stem + ".h5", and a dict to a temporary file that lasts until Python exits. In a dict,
-    `network` may be a NetworkX graph or a matrix, and `agents` a DataFrame.
+    `network` may be a NetworkX graph or a matrix, and `agents` a DataFrame. `start_from` is
+    `--from`: an earlier result, whose work is reused.
     """
     if ranks is not None and ranks < 1:
         raise InputError(f"ranks is {ranks}; it must be at least 1")
@@ -78,6 +81,8 @@ def run(
         partition=partition,
         ranks=None if launcher else ranks,
     )
+    if start_from is not None:
+        flags.append(f"--from={start_from.path if isinstance(start_from, Result) else start_from}")
     prefix = [*launcher, "-n", str(ranks)] if launcher and ranks else []
     path, messages = _execute("run", settings, output, set, flags, prefix, quiet)
     # Open MPI 5 can exit with 0 after losing a host, and an older result may still be in place.

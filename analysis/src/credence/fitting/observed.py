@@ -139,7 +139,11 @@ def _reports(table: pd.DataFrame) -> pd.DataFrame:
     if (table.agent.isna() | (table.agent == "")).any():
         raise InputError("observed has a row without an agent")
     names = table.agent.convert_dtypes().astype(str).str.strip()  # 3.0 is the agent "3"
-    cells = {"line": names.str.normalize("NFC"), "step": _steps(table), "value": _numbers(table["mean"])}
+    cells = {
+        "line": names.str.normalize("NFC"),
+        "step": _steps(table),
+        "value": _numbers(table["mean"]),
+    }
     return pd.DataFrame(cells).dropna().reset_index(drop=True)
 
 
