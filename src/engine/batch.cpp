@@ -59,10 +59,14 @@ void Batch::advance(std::uint32_t steps, bool is_recorded) {
       plan_.has_waiting_stages || (is_recorded && !plan_.recorded_step.empty());
   const std::uint32_t last = step() + steps - (ends_in_full ? 1 : 0);
   if (plan_.bridge && step() < last) {
-    const std::span<const Pass> passes = plan_.step, between = passes.subspan(1, passes.size() - 2);
+    const std::span<const Pass> passes = plan_.step, opening = opening_of(plan_.step);
+    const auto between = passes.first(passes.size() - 1).subspan(opening.size() + 1);
     ++state_.step;
     run(passes.first(passes.size() - 1));
     while (step() < last) {
+      ++state_.step;
+      run(opening);
+      --state_.step;
       state_.run(*plan_.bridge);
       ++state_.step;
       run(between);

@@ -8,7 +8,7 @@ namespace credence {
 namespace {
 
 /// The figures that come first. `figures_of` has the order of the rest.
-enum FigureColumn : std::size_t { mean_belief, error, spread, first_measure };
+enum FigureColumn : std::size_t { mean_belief, error, spread, true_value, first_measure };
 
 constexpr std::uint64_t exponent_bits = 0x7ffULL << 52;
 
@@ -54,7 +54,8 @@ void raise_to_tile(const Layout& layout, const Agents& agents, double* values, d
 std::vector<Figure> figures_of(const Model& model) {
   std::vector<Figure> figures{{"mean_belief", "mean over agents of the belief mean"},
                               {"error", "mean over agents of |belief mean - truth|"},
-                              {"spread", "standard deviation over agents of the belief mean"}};
+                              {"spread", "standard deviation over agents of the belief mean"},
+                              {"truth_by_step", "true bias, rate or mean at the step"}};
   for (const Measure& measure : model.registry.measures) {
     figures.push_back({measure.name, measure.meaning, measure.is_series});
   }
@@ -153,6 +154,7 @@ void Census::describe_means(std::size_t population) {
     out[mean_belief][lane] = unless_empty(centres[lane] + offset);
     out[error][lane] = unless_empty(average(2, lane, agents));
     out[spread][lane] = unless_empty(std::sqrt(math::max(square - offset * offset, 0)));
+    out[true_value][lane] = state_.columns(model_.truth->field())[Truth::value][lane];
     all_finite &= std::isfinite(extent[rough_sum][lane]);
   }
   if (!all_finite) fail_non_finite();

@@ -43,9 +43,16 @@ Passes into_passes(Stages stages) {
 
 // A tile that has finished one step starts the next while it is in cache.
 std::optional<Pass> bridge_between(const Passes& step, const ShortCuts& short_cuts) {
-  if (step.size() < 2) return {};
-  const Pass &first = step.front(), &last = step.back();
+  const std::size_t opening = opening_of(step).size();
+  if (step.size() < opening + 2) return {};
+  const Pass &first = step[opening], &last = step.back();
   if (first.order != Stage::Order::any || last.order != Stage::Order::any) return {};
+  for (const Pass& pass : opening_of(step)) {
+    const auto must_wait = [&](const Stage& stage) {
+      return overlap(stage.writes, read_by(last.stages));
+    };
+    if (std::ranges::any_of(pass.stages, must_wait)) return {};
+  }
   Pass bridge{last.stages, Stage::Order::any, first.publishes};
   bridge.stages.push_back(
       {.name = "next step", .run = [](const Agents& agents) { ++Storage::of(agents).step; }});
@@ -79,6 +86,11 @@ std::vector<Field> read_by_census(const Model& model) {
 }
 
 }  // namespace
+
+std::span<const Pass> opening_of(const Passes& step) {
+  const bool has_one = !step.empty() && step[0].order == Stage::Order::once_a_step;
+  return std::span(step).first(has_one ? 1 : 0);
+}
 
 Stages needed_stages(const Stages& stages, std::vector<Field> wanted) {
   Stages needed;

@@ -40,6 +40,9 @@ struct Plan {
   std::optional<Pass> bridge;
 };
 
+/// The pass in which the world moves, if a step starts with one. It runs ahead of the bridge.
+std::span<const Pass> opening_of(const Passes& step);
+
 /// The stages whose work reaches a field that is `wanted`. One that writes no field always stays.
 Stages needed_stages(const Stages& stages, std::vector<Field> wanted);
 

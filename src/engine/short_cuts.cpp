@@ -165,17 +165,24 @@ void ShortCuts::absorb_once(Stages& stages) const {
 // The pooled means wait until the agents have experimented, and are adopted as they learn.
 void ShortCuts::apply_across_steps(Stages& stages) const {
   const std::span<Stage> run =
-      find_run(stages, {"adopt means", "next step", "observe", "learn and tell"});
+      model_.forgetting
+          ? find_run(stages, {"adopt means", "next step", "forget", "observe", "learn and tell"})
+          : find_run(stages, {"adopt means", "next step", "observe", "learn and tell"});
   if (run.empty() || !promised<Passive>(*model_.world)) return;
-  std::rotate(run.begin(), run.begin() + 1, run.begin() + 3);
-  const auto tell = [pooling = model_.pooling.get(),
-                     anchored = model_.anchor.has_value()](const Agents& agents) {
-    const NewMeans means{agents[pooling->new_means][0],
-                         anchored ? nullptr : pooling->hearing(agents)};
-    FamilyKernels::of(agents).adopt_learn_and_tell(agents, means, agents.evidence(),
-                                                   agents[pooling->messages][0]);
+  std::ranges::stable_partition(
+      run, [](const Stage& stage) { return stage.name == "next step" || stage.name == "observe"; });
+  const auto tell = [&model = model_](const Agents& agents) {
+    const Pooling& pooling = *model.pooling;
+    const FamilyKernels& family = FamilyKernels::of(agents);
+    const NewMeans means{agents[pooling.new_means][0],
+                         model.anchor ? nullptr : pooling.hearing(agents)};
+    double* told = agents[pooling.messages][0];
+    if (!model.forgetting)
+      return family.adopt_learn_and_tell(agents, means, agents.evidence(), told);
+    family.adopt_forget_learn_and_tell(agents, means, model.forgetting->of(agents),
+                                       agents.evidence(), told);
   };
-  fuse(stages, run.last(2), {.name = "adopt, learn and tell", .run = tell});
+  fuse(stages, run.subspan(2), {.name = "adopt, learn and tell", .run = tell});
 }
 
 }  // namespace credence

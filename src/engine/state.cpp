@@ -156,8 +156,14 @@ void State::run(const Pass& pass) {
   } else if (pass.order == Stage::Order::by_agent) {
     for (std::size_t row = 0; row < layout_.rows(); ++row)
       run_from(row * layout_.lanes(), layout_.lanes());
-  } else if (layout_.cells() > 0) {
-    run_from(0, tile_size_);
+  } else {
+    run_from(0, layout_.sum_lanes());
+    for (const Stage& stage : pass.stages) {
+      for (const Field field : stage.writes) {
+        if (plan_.fields[field.index].scope != Scope::replicate) continue;
+        repeat(columns(field), layout_.sum_lanes(), tile_size_);
+      }
+    }
   }
   for (const Field field : pass.publishes) mailboxes_[field.index]->publish();
 }

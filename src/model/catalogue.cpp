@@ -5,7 +5,6 @@
 #include "model/choices/choices.hpp"
 #include "model/formulas/formulas.hpp"
 #include "model/rules/rules.hpp"
-#include "model/worlds/bandit.hpp"
 #include "model/worlds/worlds.hpp"
 
 namespace credence {
@@ -21,7 +20,7 @@ std::map<std::string, WorldFactory>& worlds() {
       {"coin", built_in(make_coin)},
       {"poisson", built_in(make_poisson)},
       {"normal", built_in(make_normal)},
-      {"bandit", built_in([](Assembly& setup) { return std::make_unique<Bandit>(setup); })},
+      {"bandit", built_in(make_bandit)},
   };
   return all;
 }

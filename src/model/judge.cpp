@@ -22,25 +22,6 @@ bool forms_camps(const Tally& tally) {
 
 bool is_wilful(const Choice* choice) { return choice && promised<Wilful>(*choice); }
 
-void assess_last_choices(const Agents& agents, const double* chosen, Columns truth,
-                         const double* known, double* standings) {
-  const double* best = truth[Truth::best_payoff];
-  agents.each([=](std::size_t i) {
-    standings[i] = math::only_if(chosen[i] == Choice::known, known[i] == best[i] ? 1 : -1);
-  });
-  for (std::size_t c = Truth::first_arm; c < truth.count; ++c) {
-    agents.each([=, payoff = truth[c], arm = double(c - Truth::first_arm)](std::size_t i) {
-      standings[i] = math::select(chosen[i] == arm, payoff[i] == best[i] ? 1 : -1, standings[i]);
-    });
-  }
-}
-
-bool holds(const Family& family, double truth) {
-  return std::ranges::any_of(family.hypotheses, [=](double hypothesis) {
-    return math::at_most(hypothesis, truth) && math::at_most(truth, hypothesis);
-  });
-}
-
 }  // namespace
 
 Judge::Judge(Setup& setup, const Truth& truth, const Rule& rule, const Choice* choice,
@@ -64,7 +45,7 @@ void Judge::read_criterion(Setup& setup) {
   Settings& settings = setup.settings;
   const bool is_list = grid_ && settings.get("belief.hypotheses").is_list();
   const bool can_be_sure =
-      grid_ && !is_wilful(choice_) && (world_.is_bandit() || holds(*grid_, truth_.first_value()));
+      grid_ && !is_wilful(choice_) && (world_.is_bandit() || truth_.is_on_grid());
   const bool has_tolerance = !world_.is_bandit() && settings.peek("outcome.tolerance");
   if (can_be_sure && is_list && !has_tolerance) {
     threshold_ = settings.get("outcome.threshold", default_threshold).number(thresholds);
@@ -103,8 +84,8 @@ void Judge::assess_credence(const Agents& agents, double threshold, double* stan
 
 const double* Judge::assess(const Agents& agents, double* standings) const {
   if (is_wilful(choice_)) {
-    assess_last_choices(agents, agents[promised<Wilful>(*choice_)->preferred][0],
-                        agents[truth_.field()], agents[known_.payoff], standings);
+    truth_.mark_choices(agents, agents[promised<Wilful>(*choice_)->preferred][0],
+                        agents[known_.payoff], standings);
   } else if (by_ == By::choice) {
     return assess_choices(agents, standings);
   }

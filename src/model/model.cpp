@@ -7,6 +7,8 @@
 #include "model/families/conjugate_family.hpp"
 #include "model/families/grid.hpp"
 #include "model/promises.hpp"
+#include "model/stages/best_choices.hpp"
+#include "model/stages/conformity.hpp"
 #include "model/stages/plain_mixture.hpp"
 #include "model/stages/reviewing.hpp"
 
@@ -43,11 +45,15 @@ class Builder {
     model_.belief = setup_.field(
         {.name = "belief", .by_arm = true, .columns = model_.family->flat.size(), .saved = true});
     model_.truth = std::make_unique<Truth>(setup_);
+    for (const Field field : model_.truth->path) std::erase(world_fields_, field);
+    model_.review = model_.truth->finding;
+    model_.forgetting = Forgetting::read(setup_);
     if (model_.world->is_bandit()) {
       model_.choices = setup_.choices();
       std::erase(world_fields_, model_.choices);
       known_ = KnownOption(setup_);
       choice_fields_ = declared_by([&] { model_.choice = make_choice(setup_); });
+      model_.choice = Conformity::add_to(setup_, std::move(model_.choice));
     }
     const std::vector<Field> rule_fields = declared_by([&] { model_.rule = make_rule(setup_); });
     model_.pooling = std::make_unique<Pooling>(setup_, *model_.rule, belief_and(rule_fields));
@@ -55,6 +61,7 @@ class Builder {
     model_.anchor = Anchor::read(setup_);
     add_belief_variables(model_);
     model_.observation = std::make_unique<Observation>(setup_);
+    links_up_ = model_.pooling->weighing;
     model_.formulas = FormulaStages::read(setup_, model_);
     model_.counted = setup_.parameter(counted_agents(model_.groups));
     model_.judge =
@@ -62,6 +69,7 @@ class Builder {
     add_review(setup_, model_);
     append(model_.review, model_.formulas.review);
     model_.stop = std::make_unique<Stop>(setup_, model_);
+    counting_choices_ = count_best_choices(setup_, model_, known_);
   }
 
   void list_start() {
@@ -78,18 +86,20 @@ class Builder {
          .by_arm = true,
          .run = start_rule}};
     if (model_.anchor) model_.start.push_back(model_.anchor->dropping(model_.belief));
+    if (model_.forgetting) model_.start.push_back(model_.forgetting->noting_priors(model_.belief));
     append(model_.start, model_.formulas.start);
   }
 
   void list_step() {
     Stages& step = model_.step;
     const Observation& observation = *model_.observation;
+    append(step, model_.truth->moving + model_.truth->finding);
     append(step, model_.stop->opening_stages());
-    std::vector<Field> in_sight{model_.truth->field()};
+    if (model_.forgetting) step.push_back(model_.forgetting->stage(model_.belief));
+    std::vector<Field> in_sight = model_.truth->path;
     if (!promised<Passive>(*model_.world)) in_sight.push_back(model_.belief);
     if (model_.choice) {
-      append(step, model_.formulas.choosing);
-      append(step, choosing_stages(setup_, *model_.choice, known_, belief_and(choice_fields_)));
+      append(step, model_.formulas.choosing + choosing() + counting_choices_);
       in_sight.push_back(model_.choices);
     }
     step.push_back(observing(*model_.world, observation, in_sight, world_fields_));
@@ -140,6 +150,13 @@ class Builder {
     return model_.registry.fields_from(first);
   }
 
+  Stages choosing() {
+    const std::vector<Field> state = belief_and(choice_fields_);
+    const auto* conformity = promised<Conformity>(*model_.choice);
+    return conformity ? conformity->stages(setup_, known_, state, links_up_)
+                      : choosing_stages(setup_, *model_.choice, known_, state);
+  }
+
   std::vector<Field> belief_and(const std::vector<Field>& more) const {
     return std::vector{model_.belief} + more;
   }
@@ -148,6 +165,8 @@ class Builder {
   Model& model_;
   KnownOption known_;
   std::vector<Field> world_fields_, choice_fields_;
+  std::optional<Weighing> links_up_;  // before any formula silences or weighs them
+  Stages counting_choices_;
 };
 
 }  // namespace

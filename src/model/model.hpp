@@ -5,6 +5,7 @@
 #include "model/formulas/formulas.hpp"
 #include "model/judge.hpp"
 #include "model/self_weight.hpp"
+#include "model/stages/forgetting.hpp"
 #include "model/stages/learning.hpp"
 #include "model/stages/pooling.hpp"
 #include "model/stop.hpp"
@@ -42,6 +43,7 @@ struct Model {
   std::unique_ptr<Rule> rule;
   SelfWeight self_weight;
   std::optional<Anchor> anchor;
+  std::optional<Forgetting> forgetting;
   std::unique_ptr<Truth> truth;
   std::unique_ptr<Observation> observation;
   std::unique_ptr<Pooling> pooling;

@@ -14,7 +14,7 @@ struct Stage {
   enum class Order {
     any,         // tile by tile
     by_agent,    // one agent of each replicate at a time, in agent order
-    once_a_step  // on one tile, for fields of the replicates
+    once_a_step  // on one row, for fields of the replicates
   };
 
   /// The engine's short cuts know stages by their names.

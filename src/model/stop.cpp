@@ -4,6 +4,7 @@
 
 #include "model/model.hpp"
 #include "model/promises.hpp"
+#include "model/stages/conformity.hpp"
 
 namespace credence {
 namespace {
@@ -22,6 +23,8 @@ Stop::At read_way(const Setting& stop) {
   if (way == "correct") return Stop::At::correct;
   return way == "consensus" ? Stop::At::consensus : Stop::At::still;
 }
+
+bool conforms(const Model& model) { return model.choice && promised<Conformity>(*model.choice); }
 
 }  // namespace
 
@@ -44,7 +47,10 @@ Stop::Stop(Assembly& setup, const Model& model) : model_(model) {
                                ? promised<NeedsEvidence>(*model.rule) != nullptr
                                : promised<Steady>(*model.rule) != nullptr;
     can_freeze_ = is_steady && (world.known > -infinity || sizes.low == 0);
-    watches_beliefs_ = can_freeze_ && (model.anchor || !promised<NeedsEvidence>(*model.rule));
+    // These change who is right while beliefs stand still.
+    if (model.truth->moves() || conforms(model)) can_freeze_ = false;
+    watches_beliefs_ =
+        can_freeze_ && (model.anchor || model.forgetting || !promised<NeedsEvidence>(*model.rule));
     setup.decide(can_freeze_ ? "can freeze" : "never freezes");
     watched = model.family->flat.size();
     if (at_ == At::final_verdict && model.judge->asks_who_is_cut_off()) obstacles = 3;
@@ -70,6 +76,9 @@ void Stop::refuse_if_misleading(const Setting& stop, const Assembly& setup) cons
   if (!judge.asks_for_credence()) cause = "beliefs are not judged by a credence in the truth";
   if (!model_.formulas.influence.empty())
     cause = model_.formulas.influence + " can affect a counted agent";
+  if (conforms(model_)) cause = "choice.conformity sways choices";
+  if (model_.forgetting) cause = "belief.forget lets evidence fade";
+  if (model_.truth->moves()) cause = model_.truth->mover() + " moves the truth";
   if (cause.empty()) return;
   stop.fail(fmt::format(
       R"(cannot be true, since no verdict is final where {}; write "correct" to end when all are )"

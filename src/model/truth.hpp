@@ -4,7 +4,11 @@
 #include <credence/family.hpp>
 #include <credence/world.hpp>
 
+#include "model/stage.hpp"
+
 namespace credence {
+
+class Nature;
 
 class Truth {
  public:
@@ -27,6 +31,21 @@ class Truth {
   Field field() const { return field_; }
   /// At step 0.
   double first_value() const { return first_value_; }
+  /// Whether it is a hypothesis of the grid at every step.
+  bool is_on_grid() const { return is_on_grid_; }
+
+  /// The key that makes it move during a run; empty if it stays.
+  const std::string& mover() const { return mover_; }
+  bool moves() const { return !mover_.empty(); }
+  /// The fields that say where the world is, and the stages that move them on by a step.
+  std::vector<Field> path;
+  Stages moving;
+  /// Brings `field` up to date with the path.
+  Stages finding;
+
+  /// Writes 1 where `chosen` is a best option, -1 where it is another, and 0 where it is none.
+  void mark_choices(const Agents& agents, const double* chosen, const double* known,
+                    double* marks) const;
 
   /// Calls `write(agents, column)` for as many arms as it takes to fill `out` with each agent's
   /// value for the best arm.
@@ -51,8 +70,12 @@ class Truth {
   }
 
  private:
+  void follow(Setup& setup, const Nature& nature);
+
   Field field_;
   double first_value_;
+  bool is_on_grid_;
+  std::string mover_;
 };
 
 }  // namespace credence

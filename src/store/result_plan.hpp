@@ -100,6 +100,9 @@ struct Region {
 };
 
 struct ResultPlan {
+  /// The one figure that is about the replicate, so that groups do not have it.
+  static constexpr std::string_view moving_truth = "truth_by_step";
+
   std::vector<std::pair<std::string, std::string>> attributes;
   std::uint64_t replicates = 0;
   std::uint64_t trajectories = 0;

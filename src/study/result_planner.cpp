@@ -19,6 +19,13 @@ void add_once(std::vector<Item>& items, Item item) {
   if (std::ranges::count(items, item.name, &Item::name) == 0) items.push_back(std::move(item));
 }
 
+void check_counted_choices(const Settings& settings, const Schedule& schedule) {
+  const std::string key = "outcome.choices_from";
+  const Setting* from = settings.asked().contains(key) ? settings.peek(key) : nullptr;
+  if (!from || from->number() <= double(schedule.steps)) return;
+  from->fail(fmt::format("is after the last step, {}; lower it, or raise steps", schedule.steps));
+}
+
 }  // namespace
 
 std::size_t stored_networks(const ConditionPlan& plan, const Design& design) {
@@ -34,6 +41,7 @@ const ConditionPlan& ResultPlanner::add(const Condition& condition, Settings& se
     plan.edge_starts = {0, std::uint64_t(std::min(edges, 0x1p63))};
   }
   add_facts(model);
+  check_counted_choices(settings, condition.design.schedule);
   for (const Measure& measure : model.registry.measures) {
     const Setting* own = settings.peek("measures." + measure.name);
     if (!own || std::ranges::count(measures_, measure.name) > 0) continue;
@@ -41,6 +49,7 @@ const ConditionPlan& ResultPlanner::add(const Condition& condition, Settings& se
     own->fail("needs another name, since the result has one like it already");
   }
   for (const auto& [name, meaning, is_series] : figures_of(model)) {
+    if (name == ResultPlan::moving_truth && !model.truth->moves()) continue;
     add_once(plan_.figures, FigurePlan{name, meaning, is_series});
   }
   for (const std::string& name : plan.views) add_once(plan_.groups, GroupPlan{name, true});

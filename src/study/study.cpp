@@ -29,6 +29,13 @@ void say_nothing(const std::string& /*note*/) {}
 void refuse_to_split(const Demand& demand, Settings& settings, const RunOptions& options) {
   if (!demand.sequential || (options.split != RunOptions::Split::network && demand.has_whole))
     return;
+  if (settings.asked().contains("choice.order")) {
+    const Setting& order = settings.get("choice.order", "sequential");
+    if (order.choice({"sequential", "simultaneous"}) == "sequential") {
+      order.fail(R"(is "sequential", so the network cannot be split; use --split replicates, or )"
+                 R"(choice.order = "simultaneous")");
+    }
+  }
   settings.get("social.rule", "average")
       .fail(
           "updates agents one after another, so its network cannot be split; use --split "

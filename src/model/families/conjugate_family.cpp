@@ -144,6 +144,19 @@ class Conjugate final : public FamilyKernels {
     update(agents, adopting(means.means), learning(seen), telling(told));
   }
 
+  void forget(const Agents& agents, Fading fading) const override {
+    update(agents, forgetting(fading));
+  }
+
+  void adopt_forget_learn_and_tell(const Agents& agents, NewMeans means, Fading fading,
+                                   const Evidence& seen, double* told) const override {
+    if (means.takers) {
+      adopt(agents, means);
+      return update(agents, forgetting(fading), learning(seen), telling(told));
+    }
+    update(agents, adopting(means.means), forgetting(fading), learning(seen), telling(told));
+  }
+
   void means(const Agents& agents, double* means) const override {
     agents.each([belief = agents.belief(), means](std::size_t i) {
       means[i] = Formulas::mean(belief[0][i], belief[1][i]);
@@ -189,6 +202,13 @@ class Conjugate final : public FamilyKernels {
           return Pair{math::select(takers[i] == 0, a, adopted[0]),
                       math::select(takers[i] == 0, b, adopted[1])};
         };
+  }
+
+  static auto forgetting(Fading fading) {
+    return [fading](std::size_t i, double a, double b) {
+      const double share = fading.shares[i], kept = 1 - share;
+      return Pair{share * fading.priors[0][i] + kept * a, share * fading.priors[1][i] + kept * b};
+    };
   }
 
   template <class Seen>

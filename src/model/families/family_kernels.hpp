@@ -24,6 +24,12 @@ struct NewMeans {
   const double* takers = nullptr;  // 0 for an agent who keeps every bit instead; null if none does
 };
 
+/// How far beliefs go back towards their priors.
+struct Fading {
+  const double* shares;
+  Columns priors;
+};
+
 class FamilyKernels : public Family {
  public:
   /// There is no other kind of family.
@@ -45,6 +51,13 @@ class FamilyKernels : public Family {
   virtual void adopt_learn_and_tell(const Agents& agents, NewMeans means, const Evidence& evidence,
                                     double* told) const {
     adopt(agents, means);
+    learn_and_tell(agents, evidence, told);
+  }
+  virtual void forget(const Agents& agents, Fading fading) const = 0;
+  virtual void adopt_forget_learn_and_tell(const Agents& agents, NewMeans means, Fading fading,
+                                           const Evidence& evidence, double* told) const {
+    adopt(agents, means);
+    forget(agents, fading);
     learn_and_tell(agents, evidence, told);
   }
 

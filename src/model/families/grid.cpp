@@ -24,13 +24,40 @@ Grid::Grid(Assembly& setup) : likelihood_(setup.world->likelihood), seed_(setup.
   for (const double hypothesis : hypotheses) {
     weights_.push_back(likelihood_.weights(hypothesis, hypotheses[hypotheses.size() / 2]));
   }
-  const Setting& base = setup.settings.get("belief.prior", "uniform");
-  for (std::size_t group = 0; group < setup.reader.groups(); ++group) {
-    const Setting* own = setup.reader.override_of(group, "belief.prior");
-    const Setting& prior = own ? *own : base;
-    const bool random = prior.is_text() && prior.choice({"uniform", "random"}) == "random";
-    priors_.push_back(random ? std::vector<double>() : parse_grid_prior(prior, hypotheses));
+  read_priors(setup);
+}
+
+// A group goes by whichever of the two keys it gives, and else by the population's.
+void Grid::read_priors(Assembly& setup) {
+  const std::string key = "belief.credence";
+  const auto given_by = [&](std::size_t group) {
+    const std::string prefix = setup.reader.prefix(group);
+    return setup.settings.one_of({prefix + "belief.prior", prefix + key});
+  };
+  const Setting* base = given_by(0);
+  if (!base) base = &setup.settings.get("belief.prior", "uniform");
+  std::vector<AgentValue> credences(setup.reader.groups(), AgentValue::constant(std::nan("")));
+  priors_.resize(credences.size());
+  bool has_credences = false;
+  for (std::size_t group = 0; group < credences.size(); ++group) {
+    const Setting* own = group == 0 ? nullptr : given_by(group);
+    const Setting& prior = own ? *own : *base;
+    if (!prior.key.ends_with(key)) {
+      const bool random = prior.is_text() && prior.choice({"uniform", "random"}) == "random";
+      if (!random) priors_[group] = parse_grid_prior(prior, hypotheses);
+      continue;
+    }
+    if (hypotheses.size() != 2) {
+      prior.fail("is the credence in the second of two hypotheses; for more, use belief.prior");
+    }
+    credences[group] = setup.reader.parse(prior, key, Range::probability());
+    setup.decide("a credence for group " + std::to_string(group));
+    has_credences = true;
   }
+  if (!has_credences) return;
+  setup.may_differ_by_lane(key);
+  credences_ = setup.start_value(by_group(credences));
+  make_recordable(setup, key, {by_group(credences)});
 }
 
 void Grid::start(const Agents& agents) const {
@@ -43,6 +70,37 @@ void Grid::start(const Agents& agents) const {
       // Exponential weights, once normalised, are uniform on the simplex.
       belief[h][i] = prior.empty() ? math::log(stream.exponential()) : prior[h];
     }
+  }
+  if (credences_) {
+    double* stated = agents.scratch()[0];
+    agents.fill(stated, *credences_);
+    agents.each([=](std::size_t i) {
+      belief[0][i] = math::select(std::isnan(stated[i]), belief[0][i], math::log1p(-stated[i]));
+      belief[1][i] = math::select(std::isnan(stated[i]), belief[1][i], math::log(stated[i]));
+    });
+  }
+  normalise(agents);
+}
+
+void Grid::forget(const Agents& agents, Fading fading) const {
+  const Columns belief = agents.belief();
+  const auto faded = [=](std::size_t h, std::size_t i) {
+    const double share = fading.shares[i];
+    return math::times(share, fading.priors[h][i]) + math::times(1 - share, belief[h][i]);
+  };
+  if (belief.count == 2) {
+    const bool hopeless = vectorize_any(agents.size(), [=](std::size_t i) {
+      const double first = faded(0, i), second = faded(1, i), largest = math::max(first, second);
+      const double shift = math::only_if(largest > -infinity, largest);
+      belief[0][i] = first - shift;
+      belief[1][i] = second - shift;
+      return largest == -infinity;
+    });
+    if (hopeless) normalise(agents);  // which says so
+    return;
+  }
+  for (std::size_t h = 0; h < belief.count; ++h) {
+    agents.each([=](std::size_t i) { belief[h][i] = faded(h, i); });
   }
   normalise(agents);
 }

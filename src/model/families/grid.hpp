@@ -24,6 +24,7 @@ class Grid final : public FamilyKernels {
   void start(const Agents& agents) const override;
   void learn(const Agents& agents, const Evidence& evidence) const override;
   void learn_packed(const Agents& agents, PackedEvidence seen) const override;
+  void forget(const Agents& agents, Fading fading) const override;
   void normalise(const Agents& agents) const override;
   void means(const Agents& agents, double* means) const override;
   void variances(const Agents& agents, Columns belief, double* variances) const override;
@@ -44,6 +45,7 @@ class Grid final : public FamilyKernels {
   const Pair& weights(std::size_t hypothesis) const { return weights_[hypothesis]; }
 
  private:
+  void read_priors(Assembly& setup);
   template <class Seen>
   void update(const Agents& agents, const Seen& seen) const;
   template <class Seen>
@@ -52,6 +54,7 @@ class Grid final : public FamilyKernels {
   Likelihood likelihood_;
   std::vector<Pair> weights_;
   std::vector<std::vector<double>> priors_;  // by group; empty for "random"
+  std::optional<StartValue> credences_;      // NaN for the groups that go by `priors_`
   std::uint64_t seed_;
 };
 

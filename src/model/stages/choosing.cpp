@@ -36,23 +36,6 @@ void break_ties(const Agents& agents, Columns by_arm, const double* least, const
   }
 }
 
-// The last column of `values` is the known option's, which wins any tie.
-void take_highest(const Agents& agents, Columns values, const RandomKey& key, double* chosen) {
-  const Columns by_arm = values.slice(0, values.count - 1);
-  const double *least = tying_values(agents, by_arm), *known = values[by_arm.count];
-  agents.fill(chosen, Choice::known);
-  bool tied = false;
-  for (std::size_t a = 0; a < by_arm.count; ++a) {
-    tied |= vectorize_any(agents.size(), [=, own = by_arm[a], arm = double(a)](std::size_t i) {
-      const bool is_best = math::only_if(own[i] >= least[i], known[i] < least[i] ? 1 : 0) > 0;
-      const double earlier = chosen[i];
-      chosen[i] = math::select(is_best, arm, earlier);
-      return math::select(is_best, earlier, Choice::known) >= 0;
-    });
-  }
-  if (tied) break_ties(agents, by_arm, least, key, chosen);
-}
-
 Stage choose_highest(Setup& setup, const Choice& choice, const KnownOption& known,
                      const std::vector<Field>& state, std::vector<Field> heard) {
   const auto run = [&choice, heard, payoff = known.payoff, choices = setup.choices(),
@@ -81,8 +64,25 @@ Stage choose_or_settle(Setup& setup, const KnownOption& known, const std::vector
   return {.name = "choose", .reads = state, .writes = {setup.choices()}, .run = run};
 }
 
-Stage explore(Setup& setup, Parameter chance) {
-  const Field choices = setup.choices();
+}  // namespace
+
+void take_highest(const Agents& agents, Columns values, const RandomKey& key, double* chosen) {
+  const Columns by_arm = values.slice(0, values.count - 1);
+  const double *least = tying_values(agents, by_arm), *known = values[by_arm.count];
+  agents.fill(chosen, Choice::known);
+  bool tied = false;
+  for (std::size_t a = 0; a < by_arm.count; ++a) {
+    tied |= vectorize_any(agents.size(), [=, own = by_arm[a], arm = double(a)](std::size_t i) {
+      const bool is_best = math::only_if(own[i] >= least[i], known[i] < least[i] ? 1 : 0) > 0;
+      const double earlier = chosen[i];
+      chosen[i] = math::select(is_best, arm, earlier);
+      return math::select(is_best, earlier, Choice::known) >= 0;
+    });
+  }
+  if (tied) break_ties(agents, by_arm, least, key, chosen);
+}
+
+Stage exploring(Setup& setup, Parameter chance, Field choices) {
   const auto arms = double(setup.world->arms());
   const double options = arms + (setup.world->known > -infinity ? 1 : 0);
   const auto run = [=, key = RandomKey(setup.seed, Purpose::exploration)](const Agents& agents) {
@@ -96,8 +96,6 @@ Stage explore(Setup& setup, Parameter chance) {
   };
   return {.name = "explore", .reads = {choices}, .writes = {choices}, .run = run};
 }
-
-}  // namespace
 
 KnownOption::KnownOption(Setup& setup)
     : payoff(setup.parameter(AgentValue::constant(setup.world->known))),
@@ -136,7 +134,7 @@ Stages choosing_stages(Setup& setup, const Choice& choice, const KnownOption& kn
                       .writes = {wilful->preferred},
                       .run = keep});
   }
-  if (choice.exploration) stages.push_back(explore(setup, *choice.exploration));
+  if (choice.exploration) stages.push_back(exploring(setup, *choice.exploration, choices));
   return stages;
 }
 

@@ -18,6 +18,11 @@ struct KnownOption {
   Parameter score;
 };
 
+/// The last column of `values` is the known option's, which wins any tie. `key` breaks the others.
+void take_highest(const Agents& agents, Columns values, const RandomKey& key, double* chosen);
+/// With this chance, puts any option at random in place of what `choices` holds.
+Stage exploring(Setup& setup, Parameter chance, Field choices);
+
 /// They write `Setup::choices`. `state` is the belief, and the fields of the choice rule.
 Stages choosing_stages(Setup& setup, const Choice& choice, const KnownOption& known,
                        const std::vector<Field>& state);

@@ -8,7 +8,7 @@
 
 namespace credence {
 
-class Bandit final : public World, public FlipsCoins {
+class Bandit final : public World, public Nature, public FlipsCoins {
  public:
   explicit Bandit(Assembly& setup);
 
@@ -20,5 +20,11 @@ class Bandit final : public World, public FlipsCoins {
   Field choices_;
   CountSampler sampler_;
 };
+
+/// Makes a world with these `payoffs` a bandit, and reads its known option.
+void give_arms(Assembly& setup, World& world, std::vector<double> payoffs, const Range& range);
+/// Gives each arm the evidence of the agents who chose it.
+void share_out(const Agents& agents, const double* chosen, Evidence seen,
+               std::span<Evidence> by_arm);
 
 }  // namespace credence

@@ -20,28 +20,16 @@ LeadingBits leading_bits(const Agents& agents) {
                       agents.size());
 }
 
-// Each agent's value for its own arm.
-const double* of_own_arm(const Agents& agents, std::span<const Parameter> by_arm,
-                         const double* arms) {
-  const double* values = agents[by_arm[0]];
-  double* chosen = agents.scratch()[0];
-  for (std::size_t a = 1; a < by_arm.size(); ++a) {
-    agents.each([=, arm = double(a), own = agents[by_arm[a]]](std::size_t i) {
-      chosen[i] = math::select(arms[i] == arm, own[i], values[i]);
-    });
-    values = chosen;
-  }
-  return values;
-}
-
 }  // namespace
 
 CountSampler::CountSampler(Assembly& setup, bool poisson, const AgentValue& size,
-                           const std::vector<AgentValue>& chances)
-    : poisson_(poisson),
+                           const Nature& nature)
+    : nature_(nature),
+      poisson_(poisson),
       size_(setup.parameter(size)),
       leading_(setup.seed, Purpose::observation, steps_per_block),
       detail_(setup.seed, Purpose::observation_detail) {
+  const std::vector<AgentValue>& chances = nature.shown();
   double laws = 0, largest = 0;
   for (const AgentValue& chance : chances) {
     laws += size.distinct * chance.distinct;
@@ -67,11 +55,11 @@ CountSampler::CountSampler(Assembly& setup, bool poisson, const AgentValue& size
 
 bool CountSampler::is_uniform(const Agents& agents) const {
   const auto is_shared = [&](Parameter law) { return credence::is_uniform(agents, law); };
-  return tables_ && std::ranges::all_of(laws_, is_shared);
+  return tables_ && !nature_.state && std::ranges::all_of(laws_, is_shared);
 }
 
 const double* CountSampler::draw(const Agents& agents, const double* arms) const {
-  const double* laws = of_own_arm(agents, laws_, arms);
+  const double* laws = nature_.pick(agents, laws_, arms);
   if (!tables_) return draw_without_tables(agents, laws);
   const LeadingBits bits = leading_bits(agents);
   const Columns room = agents.scratch(2);

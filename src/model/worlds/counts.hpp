@@ -1,7 +1,7 @@
 // Draws heads or events for a tile: the part that coins, bandits and Poisson worlds share.
 #pragma once
 
-#include "model/assembly.hpp"
+#include "model/worlds/nature.hpp"
 #include "random/blocks.hpp"
 #include "random/count_tables.hpp"
 
@@ -9,9 +9,8 @@ namespace credence {
 
 class CountSampler {
  public:
-  /// Each of `chances` is a separate law of counts: the bias of an arm, or a rate.
-  CountSampler(Assembly& setup, bool poisson, const AgentValue& size,
-               const std::vector<AgentValue>& chances);
+  /// Each bias or rate that `nature` shows is a separate law of counts.
+  CountSampler(Assembly& setup, bool poisson, const AgentValue& size, const Nature& nature);
 
   Parameter size() const { return size_; }
 
@@ -40,10 +39,11 @@ class CountSampler {
   double settle(const DrawSites& sites, std::size_t i, std::uint32_t table,
                 std::uint64_t leading_bits) const;
 
+  const Nature& nature_;
   bool poisson_;
   Parameter size_;
   std::shared_ptr<CountTables> tables_;  // null if they would be too many or too wide
-  std::vector<Parameter> laws_;          // by arm, each agent's table, or else its chance
+  std::vector<Parameter> laws_;          // by state and arm, each agent's table, or else its chance
   RandomKey leading_, detail_;
 };
 

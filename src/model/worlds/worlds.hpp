@@ -1,4 +1,4 @@
-// The worlds in which every agent runs the same kind of experiment at every step.
+// The built-in worlds. Each has a line in model/catalogue.cpp.
 #pragma once
 
 #include <credence/world.hpp>
@@ -10,6 +10,8 @@ namespace credence {
 std::unique_ptr<World> make_coin(Assembly& setup);
 std::unique_ptr<World> make_poisson(Assembly& setup);
 std::unique_ptr<World> make_normal(Assembly& setup);
+/// Its arms are coins, or with `world.sd` pay normal draws.
+std::unique_ptr<World> make_bandit(Assembly& setup);
 
 /// world.flips, for coins and bandits.
 AgentValue read_flips(Assembly& setup);
