@@ -108,7 +108,7 @@ COMPLETE = {"network.kind": "complete", "network.agents": AGENTS}
 
 def size_key(model):
     sizes = {"poisson": "world.exposure", "normal": "world.samples"}
-    return sizes.get(model["world.kind"], "world.flips")
+    return sizes.get("normal" if "world.sd" in model else model["world.kind"], "world.flips")
 
 
 def by_agent(model):
@@ -167,6 +167,7 @@ def cases_in(society, models=MODELS):
 def variables_of(case):
     kind = case.get("world.kind", "coin")
     parameters = {"poisson": ["shape", "rate"], "normal": []}.get(kind, ["alpha", "beta"])
+    parameters = [] if "world.sd" in case else parameters
     family = ["credence"] if case.get("belief.family") == "grid" else parameters
     return ["mean", "sd", *family, "observed"] + ["choice"] * (kind == "bandit")
 

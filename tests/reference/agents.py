@@ -23,7 +23,8 @@ class Agent(dict):
         self.sources = [j for j in self.weights if j != number]
         self.counted = self.get("counted", True)
         self.rule = self.get("social.rule", "average")
-        self.experiment_size = self.get(*SIZE_KEYS.get(self.get("world.kind"), ("world.flips", 10)))
+        kind = "normal" if "world.sd" in self else self.get("world.kind")
+        self.experiment_size = self.get(*SIZE_KEYS.get(kind, ("world.flips", 10)))
 
 
 def weights(number, self_weight, incoming):

@@ -35,12 +35,13 @@ class Judge:
 
     def asks_for_credence(self):
         belief, stated = self.beliefs[0], "outcome.threshold" in self.settings
-        if not isinstance(belief, Grid):
+        if not isinstance(belief, Grid) or self.state.conforms or "world.drift" in self.settings:
             return False
-        holds_truth = any(equal(h, self.state.truth) for h in belief.hypotheses)
         listed = not isinstance(self.settings["belief.hypotheses"], dict)
         if self.bandit:
             return stated or listed
+        truths = self.settings.get("world.states", [self.state.truth])
+        holds_truth = all(any(equal(h, truth) for h in belief.hypotheses) for truth in truths)
         return holds_truth and (stated or (listed and self.tolerance is None))
 
     def default_resolution(self):
@@ -61,6 +62,8 @@ class Judge:
         return conviction is not None and within(conviction, truth, nearest)
 
     def right(self, i):
+        if self.state.conforms:
+            return self.state.preferred.get(i) in self.state.best_options
         if self.bandit:
             best = self.state.best_among(self.state.truths)
             if not set(self.state.greedy(i)) <= set(best):
@@ -71,6 +74,8 @@ class Judge:
         return self.judges and within(self.beliefs[i].mean, self.state.truth, self.tolerance)
 
     def given_up(self, i):
+        if self.state.conforms:
+            return not self.right(i)
         if self.bandit:
             return set(self.state.greedy(i)).isdisjoint(self.state.best_among(self.state.truths))
         return self.convinced_of(i) is not None and not self.right(i)
@@ -91,6 +96,10 @@ class Judge:
     def clusters(self, members):
         return nan if self.resolution is None else clusters(self.means(members), self.resolution)
 
+    def share_best(self, members):
+        marks = [of_step[i] for of_step in self.state.marks for i in members]
+        return sum(marks) / len(marks) if marks else nan
+
     def wrong(self, members):
         if self.bandit:
             return all(map(self.given_up, members))
@@ -106,7 +115,7 @@ class Judge:
         return bool(right) and right | given_up == set(members) and ignored
 
     def polarized(self, members):
-        if self.settings.get("social.rule") == "mistrust" and (self.bandit or self.by_credence):
+        if self.settings.get("social.rule") == "mistrust" and self.by_credence:
             return self.locked_apart(members)
         return self.resolution is not None and in_camps(self.means(members), self.resolution)
 

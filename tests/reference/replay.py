@@ -58,7 +58,7 @@ class Replay:
             return Grid([mpf(h) for h in stated], [mpf(credence) for credence in first("credence")])
         if self.kind == "poisson":
             return Gamma(mpf(first("shape")), mpf(first("rate")))
-        if self.kind == "normal":
+        if "world.sd" in self.settings:
             return Normal(mpf(first("mean")), mpf(first("sd")) ** 2)
         return Beta(mpf(first("alpha")), mpf(first("beta")))
 
@@ -75,7 +75,7 @@ class Replay:
         """The absolute error allowed, where a relative one is too much to ask."""
         if name == "sd":  # reads 0 once a parameter reads inf
             return 1e-15 if "credence" in self.recorded else 1e-150
-        return 1e-14 if name == "mean" and self.kind == "normal" else TINY
+        return 1e-14 if name == "mean" and "world.sd" in self.settings else TINY
 
     def check_series(self, state):
         judge = Judge(state)
@@ -89,6 +89,8 @@ class Replay:
         for path, members in self.populations(state).items():
             clusters, outcome = path + "clusters", path + "outcome"
             assert_close(clusters, self.stored(clusters, absent=np.nan), judge.clusters(members))
+            best = path + "share_best"
+            assert_close(best, self.stored(best, absent=np.nan), judge.share_best(members))
             assert_close(outcome, self.stored(outcome, absent=NONE), judge.outcome(members))
 
     def check_aftermath(self, stop):
@@ -106,6 +108,7 @@ class Replay:
         for step in range(1, last + 1):
             assert not due, f"went on after step {step - 1}"
             recorded = {name: values[step] for name, values in self.recorded.items()}
+            recorded["truth"] = self.stored("truth_by_step", absent=[None] * self.rows)[step]
             before, state = state, advance(state, recorded)
             due = must_stop(before, state)
             yield state

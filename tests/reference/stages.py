@@ -6,16 +6,10 @@ from mpmath import mpf
 
 from . import rules
 from .beliefs import Observation
+from .dynamics import choose, forget, move_world
 from .state import KNOWN
 
 POOL_EVIDENCE = ("evidence", "mistrust")
-
-
-def check_choices(state, recorded):
-    for i, agent in enumerate(state.agents):
-        if state.is_greedy(i):
-            allowed = state.greedy(i) if agent.experiment_size else [KNOWN]
-            assert recorded["choice"][i] in allowed, f"choice of {i} at step {state.step}"
 
 
 def observe(state, recorded):
@@ -26,7 +20,7 @@ def observe(state, recorded):
         if arm == KNOWN or size == 0:
             assert value == 0
         else:
-            state.seen[arm][i] = Observation(state.kind, value, size, agent.get("world.sd"))
+            state.seen[arm][i] = Observation(state.likelihood, value, size, agent.get("world.sd"))
 
 
 def for_each_belief(state, change):
@@ -67,7 +61,7 @@ def anchor(state, recorded):
     for_each_belief(state, anchored)
 
 
-STAGES = [check_choices, observe, learn, pool, anchor]
+STAGES = [move_world, forget, choose, observe, learn, pool, anchor]
 
 
 def advance(state, recorded):

@@ -21,6 +21,10 @@ class State:
     beliefs: list
     seen: list = field(default_factory=list)
     step: int = 0
+    moved_truths: list | None = None
+    choices: dict = field(default_factory=dict)  # by agent, like the next
+    preferred: dict = field(default_factory=dict)  # before any exploration
+    marks: list = field(default_factory=list)  # for each counted step, who chose a best option
 
     @property
     def kind(self):
@@ -28,9 +32,24 @@ class State:
 
     @property
     def truths(self):
+        if self.moved_truths:
+            return self.moved_truths
         if self.kind == "bandit":
             return self.settings["world.arms"]
         return [self.settings[TRUTH_KEYS[self.kind]]]
+
+    @property
+    def likelihood(self):
+        return "normal" if self.kind == "bandit" and "world.sd" in self.settings else self.kind
+
+    @property
+    def conforms(self):
+        return any("choice.conformity" in agent for agent in self.agents)
+
+    @property
+    def best_options(self):
+        payoffs = dict(enumerate(self.truths)) | {KNOWN: self.settings.get("world.known", -1e300)}
+        return [option for option, pay in payoffs.items() if pay == max(payoffs.values())]
 
     @property
     def truth(self):

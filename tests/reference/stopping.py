@@ -25,7 +25,9 @@ def will_experiment(state):
 def is_frozen(state):
     """Nobody will experiment, and nothing else can move a belief."""
     pools = any(a.rule not in ONLY_EVIDENCE_MOVES or a.get("social.anchor") for a in state.agents)
-    return not pools and not will_experiment(state)
+    forgets = any(agent.get("belief.forget") for agent in state.agents)
+    moves = state.settings.get("world.switch") or state.settings.get("world.drift")
+    return not (pools or forgets or moves or state.conforms or will_experiment(state))
 
 
 def is_locked_for_good(judge):
@@ -61,4 +63,5 @@ def may_stop(state):
     if state.settings.get("outcome.stop") not in (True, "correct") or will_experiment(state):
         return False
     no_experiments = {"observed": defaultdict(int), "choice": defaultdict(lambda: KNOWN)}
+    no_experiments["truth"] = state.truth
     return is_still(state, advance(state, no_experiments), change=1e-12)
