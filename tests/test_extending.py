@@ -114,8 +114,8 @@ def test_every_feature_goes_on_from_its_state(program):
 
 SMALL = NETWORK | COIN | {"steps": 1000, "replicates": 10}
 STATE = {"output.state": True}
-A = {"groups.a.count": 4, "groups.a.world.flips": 1}
-B = {"groups.b.count": 4, "groups.b.world.flips": 2}
+A = {"memory.a.next": "a + mean"}
+B = {"memory.b.next": "b + a", "measures.total": "b"}
 FLIPS = "sweep.'world.flips'"
 
 
@@ -134,7 +134,7 @@ FLIPS = "sweep.'world.flips'"
         ({}, {"world.bias": 0.7}, (0, 0), "world.bias was 0.6 and is now 0.7"),
         ({}, {"world.flips": 10.0}, (10, 0), ""),
         ({}, {FLIPS: [3, 10]}, (10, 0), "10 replicates afresh: the condition is new"),
-        (A | B, B | A, (0, 0), "the order of [groups] was a, b and is now b, a"),
+        (A | B, B | A, (0, 0), "the order of [memory] was a, b and is now b, a"),
     ],
 )
 def test_the_job_says_what_it_reused_and_why_not_the_rest(program, old, new, counts, reason):
@@ -196,7 +196,7 @@ def test_what_is_no_finished_result_is_refused(program):
     [
         (A | B | {"steps": 2000}, "steps was 1000 and is now 2000"),
         (A | B | {"social.rule": "linear"}, 'social.rule was "average" and is now "linear"'),
-        (B | A, "the order of [groups] was a, b and is now b, a"),
+        (B | A, "the order of [memory] was a, b and is now b, a"),
     ],
 )
 def test_a_refused_resume_names_only_what_the_user_changed(program, new, change):

@@ -136,7 +136,7 @@ def test_a_flipped_bit_never_reaches_a_result(program, name):
     interrupt(program)
     whole, draw = contents(program), random.Random(1)
     places = bytes_that_count(program.folder / name)
-    for part in "outcome", "last_step":  # replicate 0 may not have ended
+    for part in "failed", "last_step":  # replicate 0 may not have ended
         places.pop(part, None)
     anywhere = draw.sample(range(len(whole[name])), int(os.environ.get("CREDENCE_FLIPS", 6)))
     for place in [*places.values(), *anywhere]:
@@ -197,7 +197,7 @@ def fill(folder):
 def test_a_run_too_large_for_the_disk_is_refused_with_figure_and_keys(small_disk):
     for flags, ranks in ([], None), (["--dry-run"], None), ([], 2):
         error = small_disk.refuses(QUICK | {"replicates": 100_000}, *flags, ranks=ranks)
-        assert re.search(r"need about 2\d.* MB.* has 4.* MB free.*output.every.*replicates", error)
+        assert re.search(r"need about 16.* MB.* has 4.* MB free.*output.every.*replicates", error)
     small_disk.write(QUICK)
     fill(small_disk.folder)
     assert "free" in refusal(small_disk)

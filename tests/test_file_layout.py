@@ -56,7 +56,7 @@ def test_the_layout_of_a_result(program):
     datasets, attributes, version = layout(program.run(study))
     assert version == ("credence", 2)
     texts = "format settings inputs version command instruction_set started axes coordinates"
-    texts += " columns notes"
+    texts += " columns notes stated fingerprints"
     numbers = {"format_version": "int64", "run": "int64", "ranks": "int64", "seconds": "float64"}
     assert attributes == dict.fromkeys(texts.split(), "object") | numbers
     populations = ["", "groups/rest/", "groups/few/", "groups/some/"]

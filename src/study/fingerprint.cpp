@@ -60,7 +60,7 @@ std::uint64_t first_step_of(const std::string& key, const Settings& settings) {
 
 std::string ordered_entry_of(const std::string& key) {
   static const std::set<std::string> unordered{"network", "world",   "belief", "social", "choice",
-                                               "agents",  "outcome", "output", "links"};
+                                               "agents",  "outcome", "output", "links",  "groups"};
   const std::size_t dot = key.find('.');
   if (dot == std::string::npos || unordered.contains(key.substr(0, dot))) return {};
   return key.substr(0, key.find('.', dot + 1));

@@ -28,7 +28,7 @@ class Fingerprint {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> parts_;  // the step it acts from, and a hash
 };
 
-/// "groups.liars" for "groups.liars.count", since the order in which such entries are written may
+/// "memory.score" for "memory.score.next", since the order in which such entries are written may
 /// matter. Empty in the sections where it is known not to.
 std::string ordered_entry_of(const std::string& key);
 /// Whether the key only says how much is run or recorded.

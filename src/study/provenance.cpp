@@ -35,7 +35,7 @@ TextsByName values_by_key(const std::string& settings) {
   return values;
 }
 
-// The axes of [sweep], the names of [groups] and the like, in the order written.
+// The axes of [sweep], the names of [memory] and the like, in the order written.
 std::map<std::string, std::vector<std::string>> entries_by_section(const std::string& settings) {
   std::map<std::string, std::vector<std::string>> sections;
   for (const Setting& setting : flatten(parse_toml(settings, "settings", {}))) {

@@ -63,13 +63,14 @@ class ReusePlanner {
   ReusePlan finish(const std::string& name) && {
     const std::uint64_t all = plan_.replicates * plan_.conditions.size();
     const std::vector<Suspended>& partial = made_.progress.suspended;
-    std::string reused =
-        fmt::format("from {}, reusing {} of {}", name, whole_, counted(all, "replicate"));
+    std::string reused = fmt::format("from {}, reusing {} of {}", name, fmt::group_digits(whole_),
+                                     counted(all, "replicate"));
     if (!partial.empty()) {
       const auto [least, most] = std::ranges::minmax(partial, {}, &Suspended::step);
-      reused += fmt::format(" whole, and the first {}{} of {}",
-                            least.step < most.step ? fmt::format("{} to ", least.step) : "",
-                            counted(most.step, "step"), partial.size());
+      reused += fmt::format(
+          " whole, and the first {}{} of {}",
+          least.step < most.step ? fmt::format("{} to ", fmt::group_digits(least.step)) : "",
+          counted(most.step, "step"), fmt::group_digits(partial.size()));
     }
     made_.notes = {reused};
     for (const auto& [obstacle, count] : obstacles_) {
