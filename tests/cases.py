@@ -3,6 +3,8 @@
 A case is a dict of dotted keys. A study sweeps over many, since a launch costs more than a case.
 """
 
+import random
+
 import networkx as nx
 
 AGENTS = 7
@@ -93,6 +95,12 @@ NETWORKS = {
     "weighted.graphml": nx.DiGraph((s, t, {"weight": float(w)}) for s, t, w in ARROWS + LOOPS),
     "plain.graphml": nx.Graph((s, t) for s, t, _ in ARROWS + LOOPS),
 }
+# Source, target, time and weight, with repeats, loops and a lull.
+_chance = random.Random(1)
+CONTACTS = [
+    (*_chance.choices(range(AGENTS), k=2), time, _chance.choice([0.5, 1, 3]))
+    for time in _chance.choices([*range(100, 130), *range(140, 160)], k=60)
+]
 COLUMNS = {
     "self": [0.5, 0, 0.9, 1, 0.25, 0.01, 0],
     "size": [3, 0, 12, 1, 40, 7, 2],
@@ -188,5 +196,9 @@ def write_inputs(program):
     """Saves the files that the societies name."""
     for name, graph in NETWORKS.items():
         nx.write_graphml(graph, program.folder / name)
-    rows = [["name", *COLUMNS], *zip(range(AGENTS), *COLUMNS.values(), strict=True)]
-    program.write("".join(",".join(map(str, row)) + "\n" for row in rows), "agents.csv")
+    tables = {
+        "agents.csv": [["name", *COLUMNS], *zip(range(AGENTS), *COLUMNS.values(), strict=True)],
+        "contacts.csv": [["source", "target", "time", "length"], *CONTACTS],
+    }
+    for name, rows in tables.items():
+        program.write("".join(",".join(map(str, row)) + "\n" for row in rows), name)

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "engine/playback.hpp"
+#include "engine/rewirer.hpp"
+
 namespace credence {
 namespace {
 
 // One rank may run out of memory alone, and the others must not be left waiting.
-std::unique_ptr<const Layout> lay_out(std::vector<Replicate> replicates) {
+std::unique_ptr<Layout> lay_out(std::vector<Replicate> replicates) {
   const Ranks ranks = replicates[0].shard->ranks();
-  std::unique_ptr<const Layout> layout;
-  ranks.agree([&] { layout = std::make_unique<const Layout>(std::move(replicates)); });
+  std::unique_ptr<Layout> layout;
+  ranks.agree([&] { layout = std::make_unique<Layout>(std::move(replicates)); });
   return layout;
 }
 
@@ -21,6 +24,9 @@ Batch::Batch(std::vector<Replicate> replicates, const std::vector<Field>& record
       plan_(*layout_, recorded, watching_stages()),
       state_(*layout_, plan_),
       census_(state_, plan_) {
+  if (layout_->model().contacts) link_keeper_ = std::make_unique<Playback>(*layout_, state_);
+  if (layout_->model().rewiring) link_keeper_ = std::make_unique<Rewirer>(*layout_, state_);
+  state_.link_keeper = link_keeper_.get();
   if (Settling::applies(state_, plan_)) settling_.emplace(state_);
 }
 

@@ -45,12 +45,13 @@ class Batch {
   void take_step(const Passes& passes);
   std::vector<std::size_t> stopping_lanes();
 
-  std::unique_ptr<const Layout> layout_;
+  std::unique_ptr<Layout> layout_;
   std::vector<Field> saved_;
   ColumnStore largest_obstacles_;  // by lane, in the last step
   Plan plan_;
   State state_;
   Census census_;
+  std::unique_ptr<LinkKeeper> link_keeper_;
   std::optional<Settling> settling_;
 };
 

@@ -3,6 +3,9 @@
 // A *cell* is one agent of one replicate: cell = row × lanes + lane. Replicates that share a
 // network sit side by side, so that an edge is a whole vector load. Otherwise each cell has its own
 // sources, in slices of eight cells padded to equal length (sliced ELLPACK).
+//
+// The cells are fixed. The links start as those of the replicates' networks, and `relink` replaces
+// them between passes.
 #pragma once
 
 #include <credence/inbox.hpp>
@@ -25,6 +28,13 @@ struct Replicate {
   /// Its place among the replicates that started together, which stays when the batch shrinks.
   std::size_t index = 0;
   std::shared_ptr<const Traits> traits = nullptr;  // for the measures of its network
+};
+
+/// The links that reach one agent.
+struct Incoming {
+  std::span<const Agent> sources;   // ascending
+  std::span<const double> weights;  // empty in a network without weights
+  double loop;
 };
 
 class Layout {
@@ -63,6 +73,14 @@ class Layout {
     return {numbers_[cell], replicate(lane).number, groups_.empty() ? 0U : groups_[cell]};
   }
 
+  /// Lays out other networks, one for each lane, and weighs their links. Fields of links keep their
+  /// room, so no agent may have more sources than in the shard's network.
+  void relink(std::vector<Network> networks);
+  /// The same for one cell, whose links keep their slots. Not for replicates that lie side by side.
+  void relink(std::size_t cell, const Incoming& links);
+  /// The one that a lane's slots were last laid out for.
+  const Network& network(std::size_t lane) const { return networks_[lane]; }
+
   /// For the tile that starts at a cell.
   Inbox::Wiring wiring(std::size_t first) const;
   /// Every agent weighs itself like each of its sources, or else hears nobody.
@@ -80,7 +98,7 @@ class Layout {
   template <class Visit>
   void for_each_link(std::size_t cell, Visit visit) const {
     const std::size_t width = wiring_.width, first = first_link(cell) + cell % width;
-    const std::size_t links = replicate(lane_of(cell)).shard->network().degree(numbers_[cell]) + 1;
+    const std::size_t links = network(lane_of(cell)).degree(numbers_[cell]) + 1;
     for (std::size_t k = 0; k < links; ++k) visit(first + k * width);
   }
 
@@ -89,16 +107,25 @@ class Layout {
 
   /// How many entries of `sources_` a slot takes.
   std::size_t pitch() const { return wiring_.side_by_side ? 1 : Inbox::Wiring::gather_width; }
+  std::size_t first_entry(std::size_t cell) const;
+  Incoming incoming(std::size_t cell, std::size_t lane) const;
   void name_cells();
+  void note_self_weights();
+  void lay_out_links();
   void weigh();
+  void weigh(std::size_t cell, std::size_t lane, std::size_t sources, double total, double loop);
   void link_everyone();
   void measure_slices();
   void link_slices();
-  void fill_slots(std::size_t cell, std::size_t lane, std::size_t first_entry);
+  void fill_slots(std::size_t cell, std::size_t lane, const Incoming& links);
 
   std::vector<Replicate> replicates_;
   std::size_t lanes_;
+  std::vector<Network> networks_;  // by lane
+  /// As stated: by cell, or by lane if the agents of each replicate have the same.
+  BigVector<double> self_weights_;
   Inbox::Wiring wiring_;
+  bool is_everyone_, is_weighted_ = false, from_loops_;
   bool weighs_equally_ = false, has_deaf_ = false, has_stubborn_ = false, is_complete_ = false;
   BigVector<std::uint32_t> numbers_, sources_, planned_prefetches_;
   std::size_t slots_ = 0;

@@ -129,7 +129,7 @@ void State::edge_weights(const Agents& agents, double* by_link) const {
   std::fill(by_link, by_link + (first_link(first + agents.size()) - offset), 1);
   for (std::size_t cell = first; cell < std::min(first + agents.size(), layout_.real_cells());
        ++cell) {
-    const Network& network = layout_.replicate(layout_.lane_of(cell)).shard->network();
+    const Network& network = layout_.network(layout_.lane_of(cell));
     if (!network.weighted()) continue;
     const Agent agent = numbers[cell];
     const std::span<const Agent> sources = network.sources(agent);
@@ -153,6 +153,9 @@ void State::run(const Pass& pass) {
   };
   if (pass.order == Stage::Order::any) {
     for_each_tile(run_from);
+  } else if (pass.order == Stage::Order::collective) {
+    for (const Stage& stage : pass.stages) stage.run(Agents(*this, 0, 0));
+    has_deaf = layout_.has_deaf();  // the links may have changed
   } else if (pass.order == Stage::Order::by_agent) {
     for (std::size_t row = 0; row < layout_.rows(); ++row)
       run_from(row * layout_.lanes(), layout_.lanes());
@@ -213,8 +216,8 @@ Agent State::agent_at(std::size_t place) {
   const Network& network = shard.network();
   const auto enter = [&](Agent agent) { agents_by_place_[shard.place(agent)] = agent; };
   if (layout_.ranks().size() == 1) return agents_by_place_[place];
-  for (Agent agent = 0; !network.has_rows() && agent < network.agents(); ++agent) enter(agent);
-  for (std::size_t row = 0; network.has_rows() && row < layout_.rows(); ++row) {
+  for (Agent agent = 0; shard.hears_everyone() && agent < network.agents(); ++agent) enter(agent);
+  for (std::size_t row = 0; !shard.hears_everyone() && row < layout_.rows(); ++row) {
     std::ranges::for_each(network.sources(shard.agents()[row]), enter);
   }
   return agents_by_place_[place];
@@ -242,6 +245,7 @@ void State::read(Field field, std::size_t column, std::size_t lane,
                  std::vector<double>& append_to) {
   const double* values = columns(field)[column];
   const Scope scope = plan_.fields[field.index].scope;
+  if (scope == Scope::link && link_keeper) link_keeper->open_fields();
   if (scope == Scope::replicate) return append_to.push_back(values[lane]);
   for (std::size_t cell = lane; cell < layout_.real_cells(); cell += layout_.lanes()) {
     if (scope == Scope::agent) append_to.push_back(values[cell]);
@@ -256,6 +260,7 @@ std::span<const double> State::write(Field field, std::size_t column, std::size_
                                      std::span<const double> values) {
   double* own = columns(field)[column];
   const Scope scope = plan_.fields[field.index].scope;
+  if (scope == Scope::link && link_keeper) link_keeper->open_fields();
   const std::size_t lanes = layout_.lanes();
   const std::size_t copies = lane + 1 == layout_.replicates().size() ? lanes - lane : 1;
   const std::size_t length = scope == Scope::replicate ? tile_size_ : layout_.real_cells();

@@ -62,6 +62,7 @@ class Builder {
     add_belief_variables(model_);
     model_.observation = std::make_unique<Observation>(setup_);
     links_up_ = model_.pooling->weighing;
+    model_.rewiring = Rewiring::read(setup_, model_.notes);
     model_.formulas = FormulaStages::read(setup_, model_);
     model_.counted = setup_.parameter(counted_agents(model_.groups));
     model_.judge =
@@ -176,6 +177,7 @@ Model::Model(Settings& settings, std::uint64_t seed, const Roster& roster,
     : seed(seed),
       names(*roster.names),
       on_complete_network(roster.complete),
+      contacts(roster.contacts),
       groups(settings, seed, roster) {
   Assembly setup(settings, seed, roster, groups, registry, resources);
   Builder builder(setup, *this);
@@ -183,6 +185,7 @@ Model::Model(Settings& settings, std::uint64_t seed, const Roster& roster,
   builder.list_start();
   builder.list_step();
   keep_plain_credences(setup, *this);
+  add_link_changes(setup, *this);
   builder.note_counted_zealots();
   shape = builder.shape();
 }

@@ -5,6 +5,7 @@
 #include "model/formulas/formulas.hpp"
 #include "model/judge.hpp"
 #include "model/self_weight.hpp"
+#include "model/stages/changing_links.hpp"
 #include "model/stages/forgetting.hpp"
 #include "model/stages/learning.hpp"
 #include "model/stages/pooling.hpp"
@@ -20,6 +21,8 @@ struct Model {
   /// Whether some stage takes the agents one after another, so that a replicate cannot be split.
   bool is_sequential() const;
   bool has_link_fields() const;
+  /// If so, links move between slots, and a field of links that is not saved lasts for one step.
+  bool links_change() const { return contacts != nullptr || rewiring.has_value(); }
   /// How many numbers a checkpoint holds for a replicate on a network of this size.
   double saved_values(double agents, double arcs) const;
   /// The columns of a field, for all arms.
@@ -30,6 +33,8 @@ struct Model {
   std::uint64_t seed;
   const Names& names;
   bool on_complete_network;
+  const ContactRecord* contacts;  // null without network.time
+  std::optional<Rewiring> rewiring;
   Groups groups;
   Registry registry;
   /// Models of the same shape can share a batch.

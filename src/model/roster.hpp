@@ -5,6 +5,8 @@
 
 namespace credence {
 
+class ContactRecord;
+
 struct Roster {
   Agent agents = 0;
   const Names* names = nullptr;
@@ -12,6 +14,8 @@ struct Roster {
   std::vector<const AgentTable*> tables = {};
   /// Of every network that the condition can draw.
   bool complete = false, weighted = false;
+  /// The links of each step, under network.time.
+  const ContactRecord* contacts = nullptr;
 
   /// The column that a setting names.
   const AgentColumn& column(const Setting& name) const;

@@ -13,6 +13,7 @@ namespace credence {
 struct Stage {
   enum class Order {
     any,         // tile by tile
+    collective,  // once on every rank, without agents
     by_agent,    // one agent of each replicate at a time, in agent order
     once_a_step  // on one row, for fields of the replicates
   };

@@ -43,7 +43,7 @@ Stop::Stop(Assembly& setup, const Model& model) : model_(model) {
     const double change = setup.settings.get("outcome.change").number(Range::non_negative());
     limit_ = setup.parameter(AgentValue::constant(change));
   } else {
-    const bool is_steady = model.formulas.shapes_pooling
+    const bool is_steady = model.formulas.shapes_pooling || model.links_change()
                                ? promised<NeedsEvidence>(*model.rule) != nullptr
                                : promised<Steady>(*model.rule) != nullptr;
     can_freeze_ = is_steady && (world.known > -infinity || sizes.low == 0);
@@ -68,6 +68,10 @@ void Stop::refuse_if_misleading(const Setting& stop, const Assembly& setup) cons
   if (at_ == At::consensus && !judge.resolution()) {
     stop.fail(R"(is "consensus", so outcome.resolution must say how close the means have to be)");
   }
+  if (at_ == At::still && model_.contacts) {
+    stop.fail(R"(cannot be "still" with network.time, since a quiet step says nothing about the )"
+              R"(contacts to come; write "consensus" or "correct", or leave it out)");
+  }
   if (at_ != At::final_verdict) return;
   std::string cause;
   if (model_.self_weight.deafens) cause = "some agents have a social.self_weight of 1";
@@ -79,6 +83,7 @@ void Stop::refuse_if_misleading(const Setting& stop, const Assembly& setup) cons
   if (conforms(model_)) cause = "choice.conformity sways choices";
   if (model_.forgetting) cause = "belief.forget lets evidence fade";
   if (model_.truth->moves()) cause = model_.truth->mover() + " moves the truth";
+  if (model_.rewiring) cause = "links.drop rewires the network";
   if (cause.empty()) return;
   stop.fail(fmt::format(
       R"(cannot be true, since no verdict is final where {}; write "correct" to end when all are )"
@@ -114,6 +119,7 @@ Stages Stop::closing_stages() const {
               .writes = {obstacles_, model_.roles}};
   if (at_ == At::still || watches_beliefs_) stage.reads.push_back(before_);
   if (at_ == At::still) stage.reads.push_back(model_.observation->kept);
+  if (at_ == At::still && model_.rewiring) stage.reads.push_back(model_.rewiring->dropping);
   stage.run = [this](const Agents& agents) {
     if (at_ == At::consensus) return note_extremes(agents);
     at_ == At::still ? note_stillness(agents) : note_verdict(agents);
@@ -177,6 +183,7 @@ void Stop::note_stillness(const Agents& agents) const {
   double* means = agents.scratch()[0];
   agents.copy(agents[model_.observation->kept][Observation::size], obstacles[0]);
   agents.fill(obstacles[1], 0);
+  if (model_.rewiring) agents.copy(agents[model_.rewiring->dropping][0], obstacles[1]);
   for (std::size_t arm = 0; arm < model_.world->arms(); ++arm) {
     agents.family().means(agents.arm(arm), means);
     agents.each([means, excess = obstacles[1], before = agents.arm(arm)[before_][0],

@@ -7,6 +7,8 @@
 
 namespace credence {
 
+class LinkKeeper;
+
 class Storage {
  public:
   /// A column has a value for every cell of the batch, or else one tile's worth serves all tiles.
@@ -37,6 +39,7 @@ class Storage {
   const std::uint8_t* groups = nullptr;       // null without exclusive groups
   bool has_deaf = false;                      // some agent hears nobody
   Columns free_scratch;
+  LinkKeeper* link_keeper = nullptr;  // null unless links change
 
   virtual void grow_scratch(std::size_t columns) = 0;
   /// Where the links of a cell's slice start, in a column of all the batch's links.

@@ -42,7 +42,10 @@ double Timing::step_of(double time) const {
 }
 
 ContactRecord::ContactRecord(const EdgeList& list, std::vector<double> times, const Timing& timing)
-    : steps_(timing.step_of(timing.latest)), repeats_(timing.repeats) {
+    : agents_(list.agents),
+      steps_(timing.step_of(timing.latest)),
+      directed_(list.directed),
+      repeats_(timing.repeats) {
   // Each time makes way for its step's place among the busy ones, so empty steps cost nothing.
   IdIndex<std::int64_t> seen;
   for (double& time : times) time = seen.add(std::int64_t(timing.step_of(time)));
@@ -102,6 +105,50 @@ ContactRecord::Step ContactRecord::at(std::uint64_t step) const {
   const std::uint64_t first = starts_[place], count = starts_[place + 1] - first;
   return {std::span(arcs_).subspan(first, count),
           weighted() ? std::span(weights_).subspan(first, count) : std::span<const double>()};
+}
+
+Network ContactRecord::network_at(std::uint64_t step) const {
+  const auto [arcs, weights] = step == 0 ? Step() : at(step);
+  Rows rows;
+  rows.starts.resize(std::size_t{agents_} + 1);
+  rows.sources.reserve(arcs.size());
+  for (std::size_t i = 0; i < arcs.size(); ++i) {
+    const auto [source, target] = arcs[i];
+    if (source == target) {
+      rows.loops.resize(agents_);
+      rows.loops[target] = weighted() ? weights[i] : 1;
+      continue;
+    }
+    ++rows.starts[target + 1];
+    rows.sources.push_back(source);
+    if (weighted()) rows.weights.push_back(weights[i]);
+  }
+  std::partial_sum(rows.starts.begin(), rows.starts.end(), rows.starts.begin());
+  Network network(agents_, directed_, {0, agents_}, std::move(rows));
+  if (weighted()) network.mark_weighted();
+  return network;
+}
+
+// The spells that are open and the arcs of the next step are in the same order.
+void ContactRecord::for_each_spell(const std::function<void(const Spell&)>& visit) const {
+  std::vector<Spell> open, next;
+  for (const std::int64_t step : busy_) {
+    const auto [arcs, weights] = at(step);
+    auto earlier = open.begin();
+    for (std::size_t i = 0; i < arcs.size(); ++i) {
+      if (!directed_ && arcs[i].source > arcs[i].target) continue;
+      Spell& spell = next.emplace_back(Spell{arcs[i], weighted() ? weights[i] : 1, step, step});
+      while (earlier != open.end() && sort_key(earlier->edge) < sort_key(spell.edge))
+        visit(*earlier++);
+      const bool goes_on = earlier != open.end() && earlier->edge == spell.edge &&
+                           earlier->weight == spell.weight && earlier->until + 1 == step;
+      if (goes_on) spell.from = (earlier++)->from;
+    }
+    std::for_each(earlier, open.end(), std::cref(visit));
+    open.swap(next);
+    next.clear();
+  }
+  std::ranges::for_each(open, std::cref(visit));
 }
 
 }  // namespace credence

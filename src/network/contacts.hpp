@@ -1,6 +1,8 @@
 // A network whose edges each have a time, cut into the steps of a run.
 #pragma once
 
+#include <functional>
+
 #include "network/network.hpp"
 
 namespace credence {
@@ -28,6 +30,13 @@ class ContactRecord {
     std::span<const double> weights;
   };
 
+  /// An edge that is there, with one weight, in each step `from` one `until` another.
+  struct Spell {
+    Edge edge;
+    double weight;
+    std::int64_t from, until;
+  };
+
   static constexpr double most_steps = 4e9;
 
   /// With a time for each of the edges.
@@ -41,6 +50,10 @@ class ContactRecord {
   bool weighted() const { return !weights_.empty(); }
   /// Steps count from 1. After its end, a record that does not repeat has no links.
   Step at(std::uint64_t step) const;
+  /// The same as a network. Step 0 has no links.
+  Network network_at(std::uint64_t step) const;
+  /// Those of one playing. An undirected edge comes once, from its lower agent.
+  void for_each_spell(const std::function<void(const Spell&)>& visit) const;
 
   /// How many steps have any link.
   std::uint64_t busy_steps() const { return busy_.size(); }
@@ -51,8 +64,9 @@ class ContactRecord {
   void group_by_step(const EdgeList& list, std::span<const double> places);
   void merge_repeats();
 
+  Agent agents_;
   std::uint64_t steps_;
-  bool repeats_;
+  bool directed_, repeats_;
   std::vector<std::int64_t> busy_;     // the steps that have links, ascending
   std::vector<std::uint64_t> starts_;  // of the arcs of each of those, and the end of the last
   std::vector<Edge> arcs_;

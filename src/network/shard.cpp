@@ -29,8 +29,9 @@ void sort_by_degree(const Network& network, std::span<Agent> agents) {
 }  // namespace
 
 Shard::Shard(Network network, PartitionMethod method, bool sort_rows, const Ranks& ranks,
-             std::shared_ptr<const Host> host)
+             std::shared_ptr<const Host> host, bool may_rewire)
     : network_(std::move(network)),
+      hears_everyone_(may_rewire || network_.is_complete()),
       ranks_(ranks),
       host_(std::move(host)),
       partition_(network_, method, ranks),
@@ -101,7 +102,7 @@ void Shard::mark_ghosts() {
   };
   // In the order of the network's own rows, which is the order of its memory.
   for (Agent agent = network_.held().first; agent < network_.held().last; ++agent) {
-    if (network_.is_complete()) {
+    if (hears_everyone_) {
       mark(agent);
     } else if (own_.contains(partition_.position(agent))) {
       for (const Agent source : network_.sources(agent)) mark(source);

@@ -16,9 +16,9 @@ namespace credence {
 class Shard {
  public:
   /// Collective. With `sort_rows`, nearby rows are put in order of degree, so that rows that are
-  /// summed together are about equally long.
+  /// summed together are about equally long. If it `may_rewire`, any agent can become a source.
   Shard(Network network, PartitionMethod method, bool sort_rows, const Ranks& ranks = {},
-        std::shared_ptr<const Host> host = {});
+        std::shared_ptr<const Host> host = {}, bool may_rewire = false);
 
   const Network& network() const { return network_; }
   const Ranks& ranks() const { return ranks_; }
@@ -33,6 +33,8 @@ class Shard {
   bool has_halo() const { return ranks_.size() > (host_ ? host_->ranks().size() : 1); }
   const Halo& halo() const { return halo_; }
 
+  /// Whether every agent has a place.
+  bool hears_everyone() const { return hears_everyone_; }
   /// Of an own agent, or of one of their sources.
   std::uint32_t place(Agent agent) const {
     return place_by_agent_.empty() ? place_at(partition_.position(agent)) : place_by_agent_[agent];
@@ -70,6 +72,7 @@ class Shard {
   void share_places();
 
   Network network_;
+  bool hears_everyone_;
   Ranks ranks_;
   std::shared_ptr<const Host> host_;
   Partition partition_;

@@ -221,7 +221,9 @@ class FromFile final : public Source {
 
   Agent agents() const override { return network().agents(); }
   double arcs() const override { return double(file_->arcs); }
-  bool is_complete() const override { return has_whole() && network().is_complete(); }
+  bool is_complete() const override {
+    return has_whole() && !contacts() && network().is_complete();
+  }
   bool directed() const override { return network().directed(); }
   bool weighted() const override { return network().weighted(); }
   const Names& names() const override { return file_->contents.names; }

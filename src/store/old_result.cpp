@@ -185,10 +185,11 @@ std::uint64_t OldResult::first_gap(const Schedule& wanted) const {
 bool can_be_carried(const DatasetPlan& dataset, const ResultPlan& plan, std::uint64_t condition) {
   const std::string folder = ResultPlan::agents_path(condition, "");
   if (dataset.path.starts_with(folder)) {
-    static const std::set<std::string> fixed{"agent",  "degree", "group",          "source",
-                                             "target", "weight", "edge_trajectory"};
+    static const std::set<std::string> fixed{"agent",           "degree",    "group",
+                                             "source",          "target",    "weight",
+                                             "edge_trajectory", "edge_from", "edge_until"};
     const std::string name = dataset.path.substr(folder.size());
-    return fixed.contains(name) || name.starts_with("views/") ||
+    return fixed.contains(name) || dataset.at_end || name.starts_with("views/") ||
            std::ranges::count(plan.conditions[condition].variables, name, &VariablePlan::name) > 0;
   }
   // Such a number is copied only for a replicate that ends at the same step in both runs.

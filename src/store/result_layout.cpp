@@ -110,6 +110,9 @@ Scales add_scales(const h5::Group& group, const ResultPlan& plan, const Conditio
   if (!condition.edge_starts.empty()) {
     scales.emplace(Dimension::edge, group.add_dimension("edge", condition.edge_starts.back()));
   }
+  if (const auto& starts = condition.last_edge_starts; !starts.empty()) {
+    scales.emplace(Dimension::last_edge, group.add_dimension("last_edge", starts.back()));
+  }
   return scales;
 }
 
@@ -130,6 +133,7 @@ void add_agents(const h5::Group& group, const ResultPlan& plan, std::uint64_t in
   const ConditionPlan& condition = plan.conditions[index];
   group.set("directed", std::int64_t{condition.directed});
   group.set("complete", std::int64_t{condition.complete});
+  if (condition.period > 0) group.set("period", std::int64_t(condition.period));
   const Scales scales = add_scales(group, plan, condition);
   const std::size_t prefix = ResultPlan::agents_path(index, "").size();
   for (const DatasetPlan& dataset : plan.agent_datasets(index)) {

@@ -41,7 +41,8 @@ double label_bytes(const ResultPlan& plan, const ConditionPlan& condition) {
 // The part of a dimension that some replicates have written once `step` is done.
 Block written(const ResultPlan& plan, Dimension dimension, std::uint64_t condition,
               Block replicates, std::uint64_t step) {
-  const std::vector<std::uint64_t>& starts = plan.conditions[condition].edge_starts;
+  const ConditionPlan& one = plan.conditions[condition];
+  const auto& starts = dimension == Dimension::last_edge ? one.last_edge_starts : one.edge_starts;
   const auto first_edge = [&](std::uint64_t replicate) {
     return starts[std::min<std::uint64_t>(replicate, starts.size() - 1)];
   };
@@ -55,6 +56,7 @@ Block written(const ResultPlan& plan, Dimension dimension, std::uint64_t conditi
     case Dimension::step:
       return {0, plan.schedule.records_through(step)};
     case Dimension::edge:
+    case Dimension::last_edge:
       return {first_edge(replicates.first), first_edge(replicates.last)};
     case Dimension::state:
       return plan.states_of(condition, replicates);
@@ -83,6 +85,7 @@ std::vector<std::uint64_t> ConditionPlan::shape_of(const VariablePlan& variable)
 std::uint64_t ResultPlan::length(Dimension dimension, std::uint64_t condition) const {
   if (dimension == Dimension::state) return states_of(conditions.size() - 1, {0, replicates}).last;
   const ConditionPlan& one = conditions[condition];
+  if (dimension == Dimension::last_edge) return one.last_edge_starts.back();
   const std::uint64_t edges = one.edge_starts.empty() ? 0 : one.edge_starts.back();
   return std::array{conditions.size(), replicates, schedule.records(),    trajectories,
                     one.agents,        one.arms,   one.hypotheses.size(), edges}[int(dimension)];
@@ -137,7 +140,9 @@ std::vector<std::pair<double, std::string>> ResultPlan::sizes() const {
   for (std::uint64_t c = 0; c < conditions.size() && trajectories > 0; ++c) {
     agents += label_bytes(*this, conditions[c]);
     for (const DatasetPlan& dataset : agent_datasets(c)) {
-      (dataset.dimensions[0] == Dimension::edge ? edges : agents) += bytes_of(*this, dataset, c);
+      const Dimension along = dataset.dimensions[0];
+      (along == Dimension::edge || along == Dimension::last_edge ? edges : agents) +=
+          bytes_of(*this, dataset, c);
     }
   }
   return {{series, "raise output.every or lower replicates"},

@@ -24,6 +24,7 @@ enum class Dimension {
   arm,
   hypothesis,
   edge,
+  last_edge,
   state
 };
 
@@ -79,6 +80,12 @@ struct ConditionPlan {
   bool directed = false;
   bool weighted = false;
   bool redraws = false;
+  bool rewires = false;
+  /// Its edges are stored with the steps at which they are there. With a `period` those repeat.
+  bool has_spells = false;
+  std::uint64_t period = 0;
+  /// As `edge_starts`, for the last network of each trajectory. It has room for all first arrows.
+  std::vector<std::uint64_t> last_edge_starts;
   bool complete = false;
   /// Where the edges of each stored network start, and where the last end. Empty if none is stored.
   std::vector<std::uint64_t> edge_starts;
@@ -114,6 +121,8 @@ struct ResultPlan {
   std::vector<FigurePlan> figures;  // of any condition, like `groups`
   std::vector<GroupPlan> groups;
   std::vector<ConditionPlan> conditions;
+  /// Whether `metrics` are of the last networks too, as they are if some condition rewires.
+  bool last_metrics = false;
 
   /// Those with a part for each condition and replicate.
   std::vector<DatasetPlan> common_datasets() const;

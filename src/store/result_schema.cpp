@@ -21,18 +21,21 @@ void list_figures(const ResultPlan& plan, const std::string& group,
   }
 }
 
-void list_metrics(std::vector<DatasetPlan>& datasets) {
+void list_metrics(bool of_last, std::vector<DatasetPlan>& datasets) {
+  const auto add = [&](const std::string& name, h5::Type type, const std::string& meaning) {
+    datasets.push_back({ResultPlan::metric_path(of_last ? "last_" + name : name),
+                        type,
+                        {condition, replicate},
+                        of_last ? meaning + ", in the last network" : meaning,
+                        of_last});
+  };
   std::vector<std::string> names;
   for (const auto& [name, meaning] : measure_names) {
     names.emplace_back(name);
-    datasets.push_back(
-        {ResultPlan::metric_path(name), h5::Type::float64, {condition, replicate}, meaning});
+    add(name, h5::Type::float64, meaning);
   }
-  datasets.push_back({.path = ResultPlan::metric_path("estimated"),
-                      .type = h5::Type::int32,
-                      .dimensions = {condition, replicate},
-                      .meaning = "a bit for each measure that is estimated",
-                      .attributes = {{"bits", fmt::to_string(fmt::join(names, " "))}}});
+  add("estimated", h5::Type::int32, "a bit for each measure that is estimated");
+  datasets.back().attributes = {{"bits", fmt::to_string(fmt::join(names, " "))}};
 }
 
 void list_states(std::vector<DatasetPlan>& datasets) {
@@ -70,8 +73,23 @@ void list_edges(const ConditionPlan& plan, std::vector<DatasetPlan>& datasets) {
   datasets.push_back({"target", h5::Type::int32, {edge}, "position of the agent who listens"});
   datasets.push_back({"weight", h5::Type::float64, {edge}, "edge weight"});
   if (!plan.weighted) datasets.back().constant = 1;
+  if (plan.has_spells) {
+    datasets.push_back({"edge_from", h5::Type::int64, {edge}, "first step that has the edge"});
+    datasets.push_back({"edge_until", h5::Type::int64, {edge}, "last step that has the edge"});
+  }
   if (!plan.redraws) return;
   datasets.push_back({"edge_trajectory", h5::Type::int32, {edge}, "trajectory that has the edge"});
+}
+
+void list_last_edges(const ConditionPlan& plan, std::vector<DatasetPlan>& datasets) {
+  const auto add = [&](const char* name, h5::Type type, const char* meaning) {
+    datasets.push_back({name, type, {last_edge}, meaning, true});
+  };
+  add("last_source", h5::Type::int32, "position of the agent who is heard at the end, or -1");
+  add("last_target", h5::Type::int32, "position of the agent who listens at the end, or -1");
+  add("last_edge_trajectory", h5::Type::int32, "trajectory that ends with the arrow");
+  add("last_weight", h5::Type::float64, "edge weight at the end");
+  if (!plan.weighted) datasets.back().constant = 1;
 }
 
 }  // namespace
@@ -88,7 +106,8 @@ std::vector<DatasetPlan> ResultPlan::common_datasets() const {
                       {},
                       {{"dtype", "bool"}}});
   for (const GroupPlan& group : groups) list_figures(*this, group.name, datasets);
-  if (metrics) list_metrics(datasets);
+  if (metrics) list_metrics(false, datasets);
+  if (last_metrics) list_metrics(true, datasets);
   if (keeps_states) list_states(datasets);
   return datasets;
 }
@@ -98,6 +117,7 @@ std::vector<DatasetPlan> ResultPlan::agent_datasets(std::uint64_t index) const {
   if (trajectories == 0) return datasets;
   list_agents(conditions[index], datasets);
   if (!conditions[index].edge_starts.empty()) list_edges(conditions[index], datasets);
+  if (!conditions[index].last_edge_starts.empty()) list_last_edges(conditions[index], datasets);
   for (DatasetPlan& dataset : datasets) dataset.path = agents_path(index, dataset.path);
   return datasets;
 }

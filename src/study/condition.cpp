@@ -22,8 +22,26 @@ std::int64_t usual_interval(std::int64_t steps, bool may_go_on) {
   return 5 * power <= interval ? 5 * power : power;
 }
 
-Schedule read_schedule(Settings& settings) {
-  const std::int64_t steps = settings.get("steps", std::int64_t{100}).count(0, most_steps);
+std::int64_t read_steps(Settings& settings, const ContactRecord* record) {
+  const std::int64_t usual = record ? std::int64_t(record->steps()) : 100;
+  const Setting& setting = settings.get("steps", usual);
+  const std::int64_t steps = setting.count(0, most_steps);
+  if (record && !record->repeats() && steps > usual) {
+    setting.fail(fmt::format(
+        "is {}, but the record of contacts ends after {}; leave it out, or play the record again "
+        "with network.repeat = true",
+        steps, counted(record->steps(), "step")));
+  }
+  if (record && record->repeats() && setting.origin.level == Origin::Level::fallback) {
+    settings.get("network.repeat")
+        .fail(fmt::format("needs steps, to say how long the record of {} is played",
+                          counted(record->steps(), "step")));
+  }
+  return steps;
+}
+
+Schedule read_schedule(Settings& settings, const ContactRecord* record = nullptr) {
+  const std::int64_t steps = read_steps(settings, record);
   const std::int64_t usual = usual_interval(steps, settings.get("output.state", false).flag());
   const std::int64_t every = settings.get("output.every", usual).count(0, most_steps);
   return {std::uint64_t(steps),
@@ -40,26 +58,28 @@ std::vector<std::string> read_variables(Settings& settings) {
   return variables;
 }
 
-// Agents can only be looked up by name on a rank that has all the names.
+// Agents can only be looked up by name on a rank that has all the names, and rewiring may take a
+// source from anywhere.
 bool needs_whole_network(const Settings& settings, const Design& design) {
   const Setting* recorded = settings.peek("output.agents");
   const auto lists_names = [](const Setting* setting) { return setting->key.ends_with(".names"); };
+  const auto rewires = [](const Setting* setting) { return setting->key.ends_with("links.drop"); };
+  if (std::ranges::any_of(settings.under(""), rewires)) return true;
   return design.metrics || settings.peek("agents.file") || (recorded && recorded->is_list()) ||
          std::ranges::any_of(settings.under("groups."), lists_names);
 }
 
-std::shared_ptr<const NetworkSource> open(Settings& settings, const Design& design,
-                                          Inputs& inputs) {
+std::shared_ptr<const NetworkSource> open(Settings& settings, Design& design, Inputs& inputs) {
   inputs.networks.allow_parts = inputs.allow_parts && !needs_whole_network(settings, design);
-  return open_network(settings, design.seed, SelfWeight::uses_loops(settings), inputs.networks);
+  std::shared_ptr<const NetworkSource> source =
+      open_network(settings, design.seed, SelfWeight::uses_loops(settings), inputs.networks);
+  if (settings.peek("network.time")) design.schedule = read_schedule(settings, source->contacts());
+  return source;
 }
 
 Roster roster_of(Settings& settings, const NetworkSource& source, Inputs& inputs) {
-  Roster roster{source.agents(),
-                &source.names(),
-                {&source.attributes()},
-                source.is_complete(),
-                source.weighted()};
+  Roster roster{source.agents(),      &source.names(),   {&source.attributes()},
+                source.is_complete(), source.weighted(), source.contacts()};
   if (const Setting* file = settings.find("agents.file")) {
     // The names of a generated network follow from its size, and do not outlive its condition.
     const Names* names = settings.peek("network.file") ? &source.names() : nullptr;
@@ -121,7 +141,8 @@ std::vector<Column> stored_attributes(const Roster& roster, const ConditionPlan&
 Design::Design(Settings& settings, std::size_t conditions)
     : seed(settings.get("seed", std::int64_t{1}).count(0, INT64_MAX)),
       replicates(settings.get("replicates", std::int64_t{1}).count(1, most_replicates)),
-      schedule(read_schedule(settings)),
+      // That of a record of contacts waits until the record has been read.
+      schedule(settings.peek("network.time") ? Schedule() : read_schedule(settings)),
       variables(read_variables(settings)),
       edges(settings.get("output.edges", true).flag()),
       metrics(settings.get("output.metrics", false).flag()),
@@ -171,7 +192,13 @@ ConditionPlan Condition::plan(Settings& settings) const {
   plan.directed = source->directed();
   plan.weighted = source->weighted();
   plan.redraws = source->redraws();
-  plan.complete = source->is_complete();
+  plan.rewires = model.rewiring.has_value();
+  plan.complete = source->is_complete() && !plan.rewires;
+  if (const ContactRecord* record = source->contacts()) {
+    plan.has_spells = true;
+    plan.period = record->repeats() ? record->steps() : 0;
+    plan.weighted = record->weighted();
+  }
   return plan;
 }
 

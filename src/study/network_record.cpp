@@ -1,5 +1,7 @@
 #include "study/network_record.hpp"
 
+#include "network/contacts.hpp"
+
 namespace credence {
 namespace {
 
@@ -20,6 +22,67 @@ void for_each_edge(const Network& network, Block agents, Visit visit) {
   }
 }
 
+/// Writes edges one after another, a piece at a time.
+class EdgeWriter {
+ public:
+  /// The names of the datasets start with `prefix`.
+  EdgeWriter(Writer& writer, const ConditionPlan& plan, const Replicate& replicate,
+             const std::string& prefix, std::uint64_t first)
+      : writer_(writer),
+        prefix_(ResultPlan::agents_path(replicate.condition, prefix)),
+        trajectory_(std::int32_t(replicate.number)),
+        has_trajectories_(plan.redraws || !prefix.empty()),
+        has_weights_(plan.weighted),
+        first_(first) {}
+
+  std::uint64_t next() const { return first_ + sources_.size(); }
+
+  void add(Edge edge, double weight) {
+    sources_.push_back(std::int32_t(edge.source));
+    targets_.push_back(std::int32_t(edge.target));
+    if (has_weights_) weights_.push_back(weight);
+    if (sources_.size() == piece) flush();
+  }
+
+  void add(const ContactRecord::Spell& spell) {
+    from_.push_back(spell.from);
+    until_.push_back(spell.until);
+    add(spell.edge, spell.weight);
+  }
+
+  void flush() {
+    const Block edges{first_, next()};
+    const auto write = [&]<class T>(const char* name, std::vector<T>& values) {
+      writer_.write<T>({prefix_ + name, {edges}}, values);
+      values.clear();
+    };
+    std::vector<std::int32_t> trajectories(has_trajectories_ ? edges.size() : 0, trajectory_);
+    write("source", sources_);
+    write("target", targets_);
+    write("weight", weights_);
+    write("edge_from", from_);
+    write("edge_until", until_);
+    write("edge_trajectory", trajectories);
+    first_ = edges.last;
+  }
+
+ private:
+  static constexpr std::size_t piece = 1 << 17;
+
+  Writer& writer_;
+  std::string prefix_;
+  std::int32_t trajectory_;
+  bool has_trajectories_, has_weights_;
+  std::uint64_t first_;
+  std::vector<std::int32_t> sources_, targets_;
+  std::vector<double> weights_;
+  std::vector<std::int64_t> from_, until_;
+};
+
+Measures measure_for(const Replicate& replicate, const Network& network) {
+  return measure(network, replicate.traits ? *replicate.traits : Traits{});
+}
+
 }  // namespace
 
 std::uint64_t count_share_of_edges(const Network& network, const Ranks& team) {
@@ -29,30 +92,68 @@ std::uint64_t count_share_of_edges(const Network& network, const Ranks& team) {
   return count;
 }
 
-void NetworkRecorder::record(const Replicate& replicate) {
-  if (plan_.metrics && replicate.shard->ranks().is_root()) record_measures(replicate);
-  if (replicate.number < plan_.trajectories) record_agents(replicate);
-  if (replicate.number + 1 < plan_.conditions[replicate.condition].edge_starts.size()) {
-    record_edges(replicate);
+std::uint64_t count_share_of_arrows(const Network& network, const Ranks& team) {
+  const Block share = Block::share(network.agents(), team);
+  std::uint64_t count = 0;
+  for (Agent agent = share.first; agent < share.last; ++agent) {
+    count += network.degree(agent) + (network.loop(agent) > 0 ? 1 : 0);
   }
+  return count;
 }
 
-void NetworkRecorder::record_measures(const Replicate& replicate) {
+std::uint64_t count_share_of_spells(const ContactRecord& record, const Ranks& team) {
+  std::uint64_t count = 0;
+  if (team.is_root()) record.for_each_spell([&](const ContactRecord::Spell&) { ++count; });
+  return count;
+}
+
+void NetworkRecorder::record(const Replicate& replicate) {
+  const bool is_root = replicate.shard->ranks().is_root();
+  if (plan_.metrics && is_root) record_measures(replicate, measure_first(replicate), "");
+  if (replicate.number < plan_.trajectories) record_agents(replicate);
+  if (replicate.number + 1 >= plan_.conditions[replicate.condition].edge_starts.size()) return;
+  if (!replicate.model->contacts) return record_edges(replicate);
+  if (is_root) record_spells(replicate);
+}
+
+bool NetworkRecorder::wants_last(const Replicate& replicate) const {
+  return plan_.last_metrics ||
+         replicate.number + 1 < plan_.conditions[replicate.condition].last_edge_starts.size();
+}
+
+void NetworkRecorder::record_last(const Replicate& replicate, const Network* network) {
+  if (replicate.number + 1 < plan_.conditions[replicate.condition].last_edge_starts.size()) {
+    record_last_edges(replicate, network);
+  }
+  if (!plan_.last_metrics) return;
+  Measures measures{};
+  measures.values.fill(std::nan(""));
+  if (network && replicate.model->rewiring) measures = measure_for(replicate, *network);
+  if (network && !replicate.model->rewiring) measures = measure_first(replicate);
+  record_measures(replicate, measures, "last_");
+}
+
+const Measures& NetworkRecorder::measure_first(const Replicate& replicate) {
   if (measured_.lock() != replicate.shard || measured_by_ != replicate.traits) {
-    measures_ =
-        measure(replicate.shard->network(), replicate.traits ? *replicate.traits : Traits{});
+    measures_ = measure_for(replicate, replicate.shard->network());
   }
   measured_by_ = replicate.traits;
   measured_ = replicate.shard;
+  return measures_;
+}
+
+void NetworkRecorder::record_measures(const Replicate& replicate, const Measures& measures,
+                                      const std::string& prefix) {
   const h5::Box box{{replicate.condition, replicate.condition + 1},
                     {replicate.number, replicate.number + 1}};
   std::int32_t estimated = 0;
   for (std::size_t m = 0; m < measure_names.size(); ++m) {
-    writer_.write<double>({ResultPlan::metric_path(measure_names[m].name), box},
-                          {&measures_.values[m], 1});
-    estimated |= measures_.estimated[m] ? 1 << m : 0;
+    writer_.write<double>({ResultPlan::metric_path(prefix + measure_names[m].name), box},
+                          {&measures.values[m], 1});
+    estimated |= measures.estimated[m] ? 1 << m : 0;
   }
-  writer_.write<std::int32_t>({ResultPlan::metric_path("estimated"), box}, {&estimated, 1});
+  writer_.write<std::int32_t>({ResultPlan::metric_path(prefix + "estimated"), box},
+                              {&estimated, 1});
 }
 
 // Each rank writes about those recorded agents that are in its share of all agents.
@@ -87,39 +188,39 @@ void NetworkRecorder::record_agents(const Replicate& replicate) {
 }
 
 void NetworkRecorder::record_edges(const Replicate& replicate) {
-  constexpr std::size_t piece = 1 << 17;
   const ConditionPlan& plan = plan_.conditions[replicate.condition];
   const Network& network = replicate.shard->network();
   const Ranks& team = replicate.shard->ranks();
-  std::uint64_t next = plan.edge_starts[replicate.number];
-  if (team.size() > 1) next += team.sum_below(count_share_of_edges(network, team));
-  std::vector<std::int32_t> sources, targets;
-  std::vector<double> weights;
-  const auto flush = [&] {
-    const h5::Box box{{next, next + sources.size()}};
-    const auto region = [&](const char* name) {
-      return Region{ResultPlan::agents_path(replicate.condition, name), box};
-    };
-    writer_.write<std::int32_t>(region("source"), sources);
-    writer_.write<std::int32_t>(region("target"), targets);
-    writer_.write<double>(region("weight"), weights);
-    if (plan.redraws) {
-      std::ranges::fill(sources, replicate.number);
-      writer_.write<std::int32_t>(region("edge_trajectory"), sources);
-    }
-    next += sources.size();
-    sources.clear();
-    targets.clear();
-    weights.clear();
-  };
+  std::uint64_t first = plan.edge_starts[replicate.number];
+  if (team.size() > 1) first += team.sum_below(count_share_of_edges(network, team));
+  EdgeWriter edges(writer_, plan, replicate, "", first);
   for_each_edge(network, Block::share(network.agents(), team),
                 [&](Agent source, Agent target, double weight) {
-                  sources.push_back(std::int32_t(source));
-                  targets.push_back(std::int32_t(target));
-                  if (plan.weighted) weights.push_back(weight);
-                  if (sources.size() == piece) flush();
+                  edges.add({source, target}, weight);
                 });
-  flush();
+  edges.flush();
+}
+
+void NetworkRecorder::record_spells(const Replicate& replicate) {
+  EdgeWriter edges(writer_, plan_.conditions[replicate.condition], replicate, "", 0);
+  replicate.model->contacts->for_each_spell([&](const auto& spell) { edges.add(spell); });
+  edges.flush();
+}
+
+// The room of the links that were not replaced comes last.
+void NetworkRecorder::record_last_edges(const Replicate& replicate, const Network* network) {
+  const ConditionPlan& plan = plan_.conditions[replicate.condition];
+  EdgeWriter edges(writer_, plan, replicate, "last_", plan.last_edge_starts[replicate.number]);
+  if (network) {
+    for_each_edge(*network, {0, network->agents()}, [&](Agent source, Agent target, double weight) {
+      edges.add({source, target}, weight);
+    });
+  }
+  constexpr auto minus_one = Agent(-1);
+  while (edges.next() < plan.last_edge_starts[replicate.number + 1]) {
+    edges.add({minus_one, minus_one}, 0);
+  }
+  edges.flush();
 }
 
 }  // namespace credence

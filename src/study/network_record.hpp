@@ -9,6 +9,10 @@ namespace credence {
 
 /// The stored edges that belong to this rank's share of the agents. An undirected edge counts once.
 std::uint64_t count_share_of_edges(const Network& network, const Ranks& team);
+/// The same if it counts once each way, as in a last network.
+std::uint64_t count_share_of_arrows(const Network& network, const Ranks& team);
+/// The first rank has them all.
+std::uint64_t count_share_of_spells(const ContactRecord& record, const Ranks& team);
 
 class NetworkRecorder {
  public:
@@ -16,11 +20,19 @@ class NetworkRecorder {
 
   /// Collective over the ranks of the replicate's shard.
   void record(const Replicate& replicate);
+  /// Whether the result has anything about the network that the replicate ends with.
+  bool wants_last(const Replicate& replicate) const;
+  /// On the first rank of the replicate's shard. Null if the replicate has failed.
+  void record_last(const Replicate& replicate, const Network* network);
 
  private:
-  void record_measures(const Replicate& replicate);
+  const Measures& measure_first(const Replicate& replicate);
+  void record_measures(const Replicate& replicate, const Measures& measures,
+                       const std::string& prefix);
   void record_agents(const Replicate& replicate);
   void record_edges(const Replicate& replicate);
+  void record_spells(const Replicate& replicate);
+  void record_last_edges(const Replicate& replicate, const Network* network);
 
   const ResultPlan& plan_;
   Writer& writer_;

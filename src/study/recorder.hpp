@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/run.hpp"
+#include "study/network_record.hpp"
 #include "study/series_record.hpp"
 #include "study/state_record.hpp"
 #include "study/trajectory_record.hpp"
@@ -25,7 +26,10 @@ class Recorder final : public Sink {
   void flush();
 
  private:
+  void record_last_network(Batch& batch, std::size_t lane);
+
   bool is_sweep_;
+  NetworkRecorder last_networks_;
   std::unique_ptr<SeriesRecorder> series_;  // only on the first rank of a team
   TrajectoryRecorder trajectories_;
   std::optional<StateRecorder> states_;

@@ -22,21 +22,29 @@ void ReplicateFactory::count_edges() {
   std::vector<std::size_t> firsts{0};
   for (const ConditionPlan& plan : plans)
     firsts.push_back(firsts.back() + stored_networks(plan, study_.design()));
-  std::vector<std::uint64_t> counts(firsts.back());
+  std::vector<std::uint64_t> edges(firsts.back()), arrows(firsts.back());
   // Ranks take turns, except on a split network, where each counts a share of the agents.
   const auto count = [&](bool split) {
     for (std::size_t c = 0; c < plans.size(); ++c) {
       for (std::size_t n = firsts[c]; n < firsts[c + 1] && study_.strategy(c).split == split; ++n) {
         if (!split && int(n % ranks.size()) != ranks.rank()) continue;
-        counts[n] = count_share_of_edges(network(*condition(c), c, n - firsts[c]), study_.team(c));
+        const Network links = network(*condition(c), c, n - firsts[c]).with_rows();
+        const ContactRecord* record = condition(c)->source->contacts();
+        const Ranks& team = study_.team(c);
+        edges[n] =
+            record ? count_share_of_spells(*record, team) : count_share_of_edges(links, team);
+        arrows[n] = plans[c].rewires ? count_share_of_arrows(links, team) : 0;
       }
     }
   };
   ranks.agree([&] { count(false); });
   count(true);
-  ranks.reduce(Ranks::Op::sum, std::span(counts));
+  ranks.reduce(Ranks::Op::sum, std::span(edges));
+  ranks.reduce(Ranks::Op::sum, std::span(arrows));
   for (std::size_t c = 0; c < plans.size(); ++c) {
-    study_.set_edges(c, std::span(counts).subspan(firsts[c], firsts[c + 1] - firsts[c]));
+    const std::size_t first = firsts[c], count = firsts[c + 1] - first;
+    study_.set_edges(c, std::span(edges).subspan(first, count),
+                     std::span(arrows).subspan(first, count));
   }
 }
 
@@ -120,13 +128,16 @@ std::shared_ptr<const Shard> ReplicateFactory::shard(const Condition& condition,
                                                      std::uint32_t replicate) {
   const Strategy& strategy = study_.strategy(index);
   const Model& model = condition.model;
-  // Rows in agent order for a sequential model; by degree wherever that evens out the loops.
-  const bool in_order = model.is_sequential(), needs_rows = model.has_link_fields();
+  // Rows in agent order for a sequential model, and for contacts, which each step lists in that
+  // order; by degree wherever that evens out the loops.
+  const bool in_order =
+      model.is_sequential() || (model.contacts && strategy.partition != PartitionMethod::metis);
+  const bool needs_rows = model.has_link_fields(), rewires = model.rewiring.has_value();
   const PartitionMethod method = in_order ? PartitionMethod::block : strategy.partition;
   std::string key;
   if (!condition.source->redraws()) {
-    key = {char(strategy.split), char(strategy.in_parts), char(in_order), char(needs_rows),
-           char(method)};
+    key = {char(strategy.split), char(strategy.in_parts), char(in_order),
+           char(needs_rows),     char(rewires),           char(method)};
     key += condition.source->identity();
     if (key == shard_.key) return shard_.value;
   }
@@ -134,7 +145,7 @@ std::shared_ptr<const Shard> ReplicateFactory::shard(const Condition& condition,
   const Network links = network(condition, index, replicate);
   auto made =
       std::make_shared<const Shard>(needs_rows ? links.with_rows() : links, method, !in_order,
-                                    study_.team(index), strategy.split ? host_ : nullptr);
+                                    study_.team(index), strategy.split ? host_ : nullptr, rewires);
   if (!key.empty()) shard_ = {key, made};
   if (strategy.split && note_) note_halo(model, *made);
   return made;

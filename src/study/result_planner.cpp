@@ -37,7 +37,11 @@ const ConditionPlan& ResultPlanner::add(const Condition& condition, Settings& se
   const Model& model = condition.model;
   ConditionPlan& plan = plan_.conditions.emplace_back(condition.plan(settings));
   if (const std::size_t stored = stored_networks(plan, condition.design); stored > 0) {
-    const double edges = condition.source->arcs() / (plan.directed ? 1 : 2) * double(stored);
+    const ContactRecord* record = condition.source->contacts();
+    const double arcs = record ? double(record->arcs()) : condition.source->arcs();
+    const double edges = arcs / (plan.directed ? 1 : 2) * double(stored);
+    const double last_edges = std::min(arcs * double(condition.design.trajectories), 0x1p63);
+    if (plan.rewires) plan.last_edge_starts = {0, std::uint64_t(last_edges)};
     plan.edge_starts = {0, std::uint64_t(std::min(edges, 0x1p63))};
   }
   add_facts(model);
@@ -102,6 +106,8 @@ ResultPlan ResultPlanner::finish(const RunFile& file, const Design& design) && {
   plan_.trajectories = design.trajectories;
   plan_.schedule = design.schedule;
   plan_.metrics = design.metrics;
+  plan_.last_metrics =
+      design.metrics && std::ranges::any_of(plan_.conditions, &ConditionPlan::rewires);
   plan_.keeps_states = design.keeps_states;
   plan_.columns = file.columns();
   if (!measures_.empty())

@@ -120,7 +120,7 @@ StoredResult::StoredResult(const std::filesystem::path& path,
     }
   }
   if (file_.has("metrics")) metrics = file_.group("metrics").names();
-  std::erase(metrics, "estimated");
+  std::erase_if(metrics, [](const std::string& name) { return name.ends_with("estimated"); });
   if (group) choose_group(*group);
   is_version_1_ ? read_version_1_conditions() : read_conditions();
   const Progress progress = checkpoint_ ? Checkpoint::read(*checkpoint_).progress : Progress();

@@ -85,8 +85,10 @@ Demand::Demand(const Condition& condition, const ConditionPlan& plan)
       sequential(condition.model.is_sequential()),
       stops(condition.model.stop->is_tested()),
       has_whole(condition.source->has_whole()),
-      has_parts(condition.source->has_parts() && !condition.design.metrics && agents > 1),
-      mixes_networks(redraws || (condition.design.replicates < 4 && agents <= most_agents_to_mix)),
+      has_parts(condition.source->has_parts() && !condition.design.metrics && !plan.rewires &&
+                agents > 1),
+      mixes_networks(redraws || plan.rewires ||
+                     (condition.design.replicates < 4 && agents <= most_agents_to_mix)),
       saved_values(condition.model.saved_values(agents, condition.source->arcs())) {
   const Model& model = condition.model;
   saves_links = model.saved_values(0, 1) > model.saved_values(0, 0);

@@ -42,6 +42,15 @@ void refuse_to_split(const Demand& demand, Settings& settings, const RunOptions&
           "replicates, or social.order = \"simultaneous\"");
 }
 
+// Only records of contacts can make conditions differ in their steps.
+void refuse_other_length(const Design& own, const Design& first, Settings& settings) {
+  if (own.schedule.steps == first.schedule.steps) return;
+  settings.get("steps").fail(fmt::format(
+      "must be given, since with network.time it would be {} here and {} in condition 0; give at "
+      "most the length of the shortest record, or set network.repeat = true",
+      own.schedule.steps, first.schedule.steps));
+}
+
 // In a sweep, an error that `check` finds says which condition has it.
 void in_condition(const RunFile& file, std::size_t index, const std::function<void()>& check) {
   try {
@@ -104,6 +113,7 @@ void Study::check_condition(Settings& settings, const RunOptions& options, Resul
   const Condition condition(settings, inputs_, resources);
   const std::size_t index = demands_.size();
   if (index == 0) design_ = std::make_unique<Design>(condition.design);
+  refuse_other_length(condition.design, design(), settings);
   Demand& demand = demands_.emplace_back(condition, planner.add(condition, settings));
   refuse_to_split(demand, settings, options);
   const std::string kind = kind_of(condition, demand);
@@ -174,10 +184,16 @@ void Study::add_provenance(const RunOptions& options) {
                            {"started", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))}});
 }
 
-void Study::set_edges(std::size_t condition, std::span<const std::uint64_t> by_network) {
-  std::vector<std::uint64_t>& starts = plan_.conditions[condition].edge_starts;
-  starts.assign(by_network.empty() ? 0 : 1, 0);
-  for (const std::uint64_t edges : by_network) starts.push_back(starts.back() + edges);
+void Study::set_edges(std::size_t condition, std::span<const std::uint64_t> edges,
+                      std::span<const std::uint64_t> arrows) {
+  ConditionPlan& plan = plan_.conditions[condition];
+  plan.edge_starts.assign(edges.empty() ? 0 : 1, 0);
+  for (const std::uint64_t count : edges)
+    plan.edge_starts.push_back(plan.edge_starts.back() + count);
+  if (!plan.rewires || edges.empty()) return;
+  plan.last_edge_starts = {0};
+  for (std::uint64_t t = 0; t < plan_.trajectories; ++t)
+    plan.last_edge_starts.push_back(plan.last_edge_starts.back() + arrows[plan.redraws ? t : 0]);
 }
 
 void Study::set_state_rooms(std::span<const std::uint64_t> rooms) {

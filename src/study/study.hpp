@@ -30,8 +30,10 @@ class Study {
 
   /// About the largest that a checkpoint gets.
   double checkpoint_bytes() const;
-  /// Replaces the plan's estimate of a condition's stored networks with their numbers of edges.
-  void set_edges(std::size_t condition, std::span<const std::uint64_t> by_network);
+  /// Replaces the plan's estimate of a condition's stored networks with their numbers of edges,
+  /// and of arrows if they are rewired.
+  void set_edges(std::size_t condition, std::span<const std::uint64_t> edges,
+                 std::span<const std::uint64_t> arrows);
   /// The same for the room that each replicate's last state has, by condition.
   void set_state_rooms(std::span<const std::uint64_t> rooms);
 

@@ -2,8 +2,9 @@
 
 import h5py
 import networkx as nx
-from cases import COLUMNS, NETWORKS, study, write_inputs
+from cases import AGENTS, COLUMNS, CONTACTS, NETWORKS, study, write_inputs
 
+from .changing_links import Record
 from .replay import Replay
 
 KINDS = {"complete": nx.complete_graph, "cycle": nx.cycle_graph, "empty": nx.empty_graph}
@@ -11,6 +12,8 @@ KINDS = {"complete": nx.complete_graph, "cycle": nx.cycle_graph, "empty": nx.emp
 
 def incoming(case):
     """For each agent, its sources and their edge weights."""
+    if "network.time" in case:
+        return Record(CONTACTS, AGENTS, case)
     if "network.file" in case:
         graph = NETWORKS[case["network.file"]].to_directed()
     else:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from .agents import Agent, weights
+from .changing_links import Record, check_last_network, rewired, rewires
 from .formulas import Evaluator
 
 
@@ -26,6 +27,8 @@ class Society:
         self.is_bandit = "world.arms" in settings
         self.rule = settings.get("social.rule", "average")
         self.memories = [{} for _ in self.truths]
+        self.record = incoming if isinstance(incoming, Record) else None
+        self.drops = np.zeros((self.count, self.count), bool)
         self.everyone = np.ones((self.count, 1))
 
     def sections(self, prefix):
@@ -128,8 +131,32 @@ class Society:
             mean = self.each_by_its_own(evaluate, "social.mean", "pooled(source.mean)")
             alpha, beta = mean * (alpha + beta), (1 - mean) * (alpha + beta)
         assert_allclose(self.belief(step, arm), (alpha, beta), 1e-9, err_msg=f"step {step}")
+        drops = self.each_by_its_own(evaluate, "links.drop", "0", self.count) != 0
+        self.drops |= drops & untrusting.heard & self.has_chosen(step, arm)
         self.remember(evaluate, "next", arm, untrusting.heard)
         return shares
+
+    def has_chosen(self, step, arm):
+        return self.recorded("choice", step) == arm if self.is_bandit else True
+
+    def rewire(self, step):
+        """Returns the weights of the new network."""
+        before, seed = self.incoming, self.settings.get("seed", 1)
+        self.incoming = rewired(before, self.agents, self.drops, seed, self.at[1], step)
+        self.drops[:] = False
+        pairs = zip(before, self.incoming, strict=True)
+        new = [[j in now and j not in old for j in range(self.count)] for old, now in pairs]
+        shares = self.weights_among(self.everyone)
+        for arm, memories in enumerate(self.memories):
+            evaluate = self.evaluator(self.names(step, arm, self.belief(step, arm), step), shares)
+            for name in memories:
+                if self.settings.get(f"memory.{name}.per") == "link":
+                    start = evaluate(self.settings.get(f"memory.{name}.start", "0"))
+                    memories[name] = np.where(new, start, memories[name])
+        return shares
+
+    def find_contacts(self, step):
+        self.incoming = self.record.at(step) if self.record else self.incoming
 
     def check_records(self, step, shares):
         for arm, memories in enumerate(self.memories):
@@ -155,8 +182,15 @@ class Society:
         for arm in arms:
             evaluate = self.evaluator(self.names(0, arm, self.belief(0, arm), 0), shares)
             self.remember(evaluate, "start", arm, np.ones_like(shares, bool))
-        self.check_records(0, [shares for _ in arms])
+        self.find_contacts(0)
+        self.check_records(0, [self.weights_among(self.everyone) for _ in arms])
         for step in range(1, steps + 1):
+            self.find_contacts(step)
             if self.is_bandit:
                 self.check_choices(step)
-            self.check_records(step, [self.advance(step, arm) for arm in arms])
+            shares = [self.advance(step, arm) for arm in arms]
+            if rewires(self.agents):
+                shares = [self.rewire(step)] * len(arms)
+            self.check_records(step, shares)
+        if rewires(self.agents):
+            check_last_network(self.file, *self.at, self.incoming, self.settings)

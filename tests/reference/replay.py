@@ -6,6 +6,7 @@ from mpmath import mpf
 from . import groups
 from .agents import Agent
 from .beliefs import Beta, Gamma, Grid, Normal, variable
+from .changing_links import check_last_network, rewires
 from .outcomes import NONE, Judge
 from .stages import advance
 from .state import State
@@ -32,7 +33,7 @@ class Replay:
         self.rows, size, arms = self.recorded["mean"].shape
         agents = [Agent(i, settings, columns, edges) for i, edges in enumerate(incoming)]
         priors = [[self.prior(i, arm) for i in range(size)] for arm in range(arms)]
-        self.start = State(settings, agents, priors, priors)
+        self.start = State(settings, agents, priors, priors, network=incoming, replicate=replicate)
         self.groups = {f"groups/{g}/": who for g, who in groups.members(settings, size).items()}
         self.series = {
             path + name: self.stored(path + name, absent=np.full(self.rows, np.nan))
@@ -121,6 +122,8 @@ class Replay:
                 self.check_beliefs(state)
                 self.check_series(state)
         self.check_ending(state)
+        if rewires(state.agents):
+            check_last_network(self.file, *self.at, state.network, self.settings)
         self.check_aftermath(state.step)
         return Judge(state).outcome(state.counted), state.step
 

@@ -6,6 +6,7 @@ from mpmath import mpf
 
 from . import rules
 from .beliefs import Observation
+from .changing_links import drop_links, find_contacts, settle_links
 from .dynamics import choose, forget, move_world
 from .state import KNOWN
 
@@ -61,7 +62,18 @@ def anchor(state, recorded):
     for_each_belief(state, anchored)
 
 
-STAGES = [move_world, forget, choose, observe, learn, pool, anchor]
+STAGES = [
+    move_world,
+    find_contacts,
+    forget,
+    choose,
+    observe,
+    learn,
+    drop_links,
+    pool,
+    anchor,
+    settle_links,
+]
 
 
 def advance(state, recorded):

@@ -21,6 +21,8 @@ class State:
     beliefs: list
     seen: list = field(default_factory=list)
     step: int = 0
+    network: list = field(default_factory=list)  # as in `changing_links`
+    replicate: int = 0
     moved_truths: list | None = None
     choices: dict = field(default_factory=dict)  # by agent, like the next
     preferred: dict = field(default_factory=dict)  # before any exploration

@@ -78,7 +78,8 @@ class Links:
     def at(self, step: int, most: int | None = None) -> Edges:
         """Of a complete network, `most` keeps the edges among its first agents."""
         if self._are_rewired and step >= self.last_step and "last_source" in self.data:
-            return self._read("last_", directed=True)
+            last = self._read("last_", directed=True)
+            return last.where(last.source >= 0)
         if self.is_complete and most is not None:
             source, target = np.triu_indices(min(most, len(self.names)), 1)
             return Edges(source, target, np.ones(len(source)), False)
@@ -90,6 +91,8 @@ class Links:
         if "edge_from" not in self.data:
             return self._first
         step = min(step, self.last_step)
+        if step > 0 and (period := self.data.attrs.get("period")):
+            step = (step - 1) % period + 1
         return self._first.where((self._lifetimes[0] <= step) & (step <= self._lifetimes[1]))
 
     @cached_property

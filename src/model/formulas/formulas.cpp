@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "model/formulas/calculation.hpp"
+#include "model/formulas/dropping.hpp"
 #include "model/formulas/link_columns.hpp"
 #include "model/formulas/vocabulary.hpp"
 #include "model/formulas/voice.hpp"
@@ -89,6 +90,12 @@ class Reader {
   FormulaStages read() {
     found_.choosing = at(When::choice, "choosing", [&](Moment& moment) { return choose(moment); });
     found_.listening = at(When::rule, "the rule", [&](Moment& moment) { return listen(moment); });
+    if (model_.rewiring) {
+      heard_.reset();  // measures see the new links, which nobody has weighed yet
+      found_.renewing = at(When::start, "new links", [&](Moment& moment) {
+        return renewing_memories(moment, vocabulary_.memories());
+      });
+    }
     found_.review = at(When::review, "measures", [&](Moment& moment) { return measure(moment); });
     const Stages first =
         at(When::start, "memories", [&](Moment& moment) { return remember(moment, "start"); });
@@ -181,6 +188,7 @@ class Reader {
           working_out(moment, rule_formula(moment, "social", "social.mean", range), *means));
       found_.shapes_pooling = true;
     }
+    if (model_.rewiring) stages.push_back(dropping_links(moment, model_, up_, heard_));
     return stages + remember(moment, "next");
   }
 
@@ -327,7 +335,7 @@ FormulaStages FormulaStages::read(Assembly& setup, Model& model) {
            key.ends_with("social.mean") || key.ends_with("choice.value") ||
            (key.ends_with(".rule") && setting->is_text() && lower(setting->text()) == "formula");
   };
-  if (std::ranges::none_of(setup.settings.under(""), has_formula)) return {};
+  if (!model.rewiring && std::ranges::none_of(setup.settings.under(""), has_formula)) return {};
   return Reader(setup, model).read();
 }
 

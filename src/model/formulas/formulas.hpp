@@ -17,6 +17,8 @@ struct FormulaStages {
 
   /// They follow the priors, precede the choice, follow the rule's sending, and join the review.
   Stages start, choosing, listening, review;
+  /// They follow rewiring.
+  Stages renewing;
 
   /// The key of a formula that can affect a counted agent; empty if there is none.
   std::string influence;

@@ -17,14 +17,15 @@ using formula::Value;
 
 namespace {
 
-// The language's own names, and those that a result has beside the recorded variables.
-const std::set<std::string> taken_names{
-    "mean",   "sd",        "alpha",      "beta",       "shape",
-    "rate",   "credence",  "prior_mean", "observed",   "size",
-    "choice", "arm",       "degree",     "step",       "truth",
-    "group",  "weight",    "own",        "agent",      "name",
-    "target", "edge",      "trajectory", "hypothesis", "edge_trajectory",
-    "views",  "attributes"};
+const std::set<std::string> names_of_language{
+    "mean", "sd",     "alpha", "beta",   "shape", "rate",  "credence", "prior_mean", "observed",
+    "size", "choice", "arm",   "degree", "step",  "truth", "group",    "weight",     "own"};
+// Those that a result has beside the recorded variables.
+const std::set<std::string> names_in_result{
+    "agent",       "name",        "target",          "edge",
+    "trajectory",  "hypothesis",  "edge_trajectory", "views",
+    "attributes",  "edge_from",   "edge_until",      "last_edge",
+    "last_source", "last_target", "last_weight",     "last_edge_trajectory"};
 
 Input column_of(Field field, std::size_t column = 0) {
   return {.reads = {field}, .column = [=](const Agents& agents) { return agents[field][column]; }};
@@ -70,7 +71,8 @@ Vocabulary::Vocabulary(Assembly& setup, Model& model) : setup_(setup), model_(mo
 }
 
 void Vocabulary::check_name(const Setting& setting, const std::string& name) const {
-  if (taken_names.contains(name) || parameters_.contains(name)) {
+  if (names_of_language.contains(name) || names_in_result.contains(name) ||
+      parameters_.contains(name)) {
     setting.fail(fmt::format("needs another name, since '{}' has a meaning already", name));
   }
   if (!formula::can_be_name(name)) {
@@ -119,6 +121,20 @@ Input Vocabulary::fixed(FieldSpec spec, std::function<void(const Agents&, double
                       .run = run});
   }
   return column_of(fixed_[spec.name]);
+}
+
+Input Vocabulary::edge_weights(Moment& moment) {
+  const auto fill = [](const Agents& agents, double* out) {
+    Storage::of(agents).edge_weights(agents, out);
+  };
+  if (!model_.links_change()) return fixed({.name = "edge weights", .scope = Scope::link}, fill);
+  if (model_.rewiring && model_.rewiring->weights) return column_of(*model_.rewiring->weights);
+  const Field field = moment.room(Scope::link, 1);
+  const auto of_this_step = [=](const Agents& agents) {
+    fill(agents, agents[field][0]);
+    return agents[field][0];
+  };
+  return {.column = of_this_step, .writes = {field}};
 }
 
 void Vocabulary::teach(Moment& moment, When when) {
@@ -230,11 +246,7 @@ void Vocabulary::teach_place(Moment& moment) {
         "to true, or to false if its members are to count as what they otherwise are",
         view);
   }
-  define(moment, "weight", Level::link, [this] {
-    return fixed(
-        {.name = "edge weights", .scope = Scope::link},
-        [](const Agents& agents, double* out) { Storage::of(agents).edge_weights(agents, out); });
-  });
+  define(moment, "weight", Level::link, [this, &moment] { return edge_weights(moment); });
   define(moment, "own", Level::link, [&moment] {
     const Field field = moment.room(Scope::link, 1);
     const auto mark = [field](const Agents& agents) {

@@ -33,6 +33,7 @@ class Vocabulary {
   void declare_memory(const std::string& name);
   Parameter parameter(const std::string& name);
   Input fixed(FieldSpec spec, std::function<void(const Agents&, double*)> fill);
+  Input edge_weights(Moment& moment);
 
   void teach_beliefs(Moment& moment, When when);
   void teach_experiment(Moment& moment, When when);

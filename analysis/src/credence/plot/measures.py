@@ -105,7 +105,7 @@ def _draw_bins(ax: Axes, x: NDArray[Any], y: NDArray[Any]) -> None:
 
 def measures_of(result: Result) -> tuple[str, ...]:
     names = (str(name).removesuffix("_measured") for name in result.metrics)
-    return tuple(name for name in names if name != "estimated")
+    return tuple(name for name in names if not name.endswith("estimated"))
 
 
 def _some(conditions: NDArray[Any]) -> NDArray[Any]:
