@@ -3,14 +3,16 @@
 import h5py
 import pytest
 from conftest import ROOT
+from formula_studies import FORMULA_STUDIES
 from studies import STUDIES, Runner
 
 RUNS = ROOT / "runs"
+QUICK_REPLICATES = STUDIES | FORMULA_STUDIES
 
 
-@pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.__name__)
+@pytest.mark.parametrize("study", QUICK_REPLICATES, ids=lambda study: study.__name__)
 def test_known_figures_come_out(program, study):
-    figures = list(study(Runner(program, STUDIES[study])))
+    figures = list(study(Runner(program, QUICK_REPLICATES[study])))
     assert figures
     assert [figure for figure in figures if not figure.agrees(standard_errors=3)] == []
 
