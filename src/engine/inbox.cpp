@@ -2,6 +2,7 @@
 
 #include "engine/link_sums.hpp"
 #include "engine/state.hpp"
+#include "model/link_loops.hpp"
 
 namespace credence {
 namespace {
@@ -23,13 +24,11 @@ LinkSum links_of(const Agents& agents, const Inbox& inbox, Field heard, bool ave
   return links;
 }
 
-template <class Term>
-Columns fold_sums(const Agents& agents, const Inbox& inbox, Columns into, Term term) {
+Columns sum_heard(const Agents& agents, const Inbox& inbox, Columns messages, bool weighted,
+                  Columns into) {
   for (std::size_t c = 0; c < into.count; ++c) {
-    agents.fill(into[c], 0);
-    inbox.fold<1>({into[c]}, [=](std::size_t, const Message& message, auto& sum) {
-      sum[0] += term(message, message[c]);
-    });
+    over_links(inbox, agents.size(),
+               HeardSum{.values = messages[c], .weighted = weighted, .sums = into[c]});
   }
   return into;
 }
@@ -90,11 +89,7 @@ Columns Inbox::sum() const {
 }
 
 Columns Inbox::sum(Columns into) const {
-  if (is_reweighed_) {
-    return fold_sums(agents_, *this, into, [](const Message& message, double value) {
-      return math::only_if(message.heard, value);
-    });
-  }
+  if (is_reweighed_) return sum_heard(agents_, *this, messages_, false, into);
   State& state = State::of(agents_);
   for (std::size_t c = 0; c < into.count; ++c) {
     if (state.layout().is_complete()) {
@@ -111,8 +106,7 @@ Columns Inbox::weighted_sum(Columns into) const {
   State& state = State::of(agents_);
   const Layout& layout = state.layout();
   if (is_reweighed_ || (!layout.weighs_equally() && !layout.is_complete())) {
-    return fold_sums(agents_, *this, into,
-                     [](const Message& message, double value) { return weighted(message, value); });
+    return sum_heard(agents_, *this, messages_, true, into);
   }
   for (std::size_t c = 0; c < into.count; ++c) {
     if (!layout.is_complete()) {

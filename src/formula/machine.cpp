@@ -157,13 +157,18 @@ HWY_EXPORT(run);
 }  // namespace
 
 void Packs::resize(std::size_t items) {
-  if (items / pack_size == size_) return;
-  std::vector<std::uint32_t>& in_order = offsets_[std::size_t(Space::item)];
-  const std::size_t valid = size_;
-  size_ = items / pack_size;
-  for (auto& offsets : offsets_) offsets.resize(std::max(offsets.size(), size_ + packs_per_block));
-  for (std::size_t pack = valid; pack < size_; ++pack) in_order[pack] = pack * pack_size;
+  if (items / pack_size == size_ && is_in_order_) return;
+  std::uint32_t* places = rearrange(items).items;
+  for (std::size_t pack = 0; pack < size_; ++pack) places[pack] = pack * pack_size;
+  is_in_order_ = true;
   finish();
+}
+
+Packs::Places Packs::rearrange(std::size_t items) {
+  size_ = items / pack_size;
+  is_in_order_ = false;
+  for (auto& offsets : offsets_) offsets.resize(std::max(offsets.size(), size_ + packs_per_block));
+  return {offsets_[0].data(), offsets_[1].data(), offsets_[2].data()};
 }
 
 void Packs::finish() {

@@ -46,23 +46,27 @@ enum class Space : std::uint8_t { item, listener, source, work, constant };
 inline constexpr std::size_t pack_size = 8, packs_per_block = 16;
 inline constexpr std::size_t block_size = pack_size * packs_per_block;
 
-/// The items, agents or links, that one call of the machine works on. Pack p holds the items from
-/// 8p on. Those of links have eight adjacent listeners, and eight adjacent sources.
+/// The items, agents or links, that one call of the machine works on. A pack holds eight adjacent
+/// ones. Those of links have eight adjacent listeners, and eight adjacent sources.
 class Packs {
  public:
-  /// Makes room for as many whole packs as `items` fill.
+  /// As many whole packs as `items` fill, in their order.
   void resize(std::size_t items);
   std::size_t size() const { return size_; }
 
-  /// For each pack, its place in the columns of that space. Call `finish` after filling them in.
-  std::uint32_t* listeners() { return offsets_[std::size_t(Space::listener)].data(); }
-  std::uint32_t* sources() { return offsets_[std::size_t(Space::source)].data(); }
+  /// For each pack, its place in the columns of that space. A block more may be written.
+  struct Places {
+    std::uint32_t *items, *listeners, *sources;
+  };
+  /// Packs in any order. Call `finish` after filling in their places.
+  Places rearrange(std::size_t items);
   void finish();
 
   const std::uint32_t* offsets(Space space) const { return offsets_[std::size_t(space)].data(); }
 
  private:
   std::size_t size_ = 0;
+  bool is_in_order_ = true;
   std::array<std::vector<std::uint32_t>, 3> offsets_;  // the last pack repeats, to fill its block
 };
 

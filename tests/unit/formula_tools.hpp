@@ -122,10 +122,12 @@ class Sandbox {
 
   std::vector<Column> run(const Program& program, bool on_links) {
     Packs packs;
-    packs.resize(on_links ? links : cells);
+    const Packs::Places places = packs.rearrange(on_links ? links : cells);
     for (std::size_t pack = 0; pack < packs.size(); ++pack) {
-      packs.listeners()[pack] = listener(pack * 8);
-      packs.sources()[pack] = source(pack * 8);
+      const std::size_t item = (packs.size() - 1 - pack) * 8;
+      places.items[pack] = item;
+      places.listeners[pack] = listener(item);
+      places.sources[pack] = source(item);
     }
     packs.finish();
     Machine machine(program);

@@ -7,8 +7,8 @@
 
 namespace credence {
 
-/// Returns a scratch column. It may overwrite `by_link`.
-const double* aggregate(const Agents& agents, const Inbox& inbox, formula::Aggregate kind,
-                        double* by_link);
+/// It may overwrite `by_link`.
+void aggregate(const Agents& agents, const Inbox& inbox, formula::Aggregate kind, double* by_link,
+               double* results);
 
 }  // namespace credence

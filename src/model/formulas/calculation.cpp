@@ -20,6 +20,10 @@ Calculation::Calculation(Moment& moment, const std::vector<Value>& agent_results
       agent_results_(agent_results.size()),
       weighing_(weighing),
       columns_(graph_.size()) {
+  const bool has_one_result = agent_results.size() == 1 && link_results.empty();
+  if (has_one_result && graph_[agent_results[0]].kind == Kind::aggregate) {
+    sole_aggregate_ = agent_results[0];
+  }
   for (const Value value : plan_.channels) {
     needs_.hears.push_back(channels_[value] = moment.channel(value));
   }
@@ -70,8 +74,9 @@ void Calculation::run(const Agents& agents, std::span<double* const> results) {
   for (std::size_t r = 0; r + 1 < rounds_.size(); ++r) {
     run_agents(agents, rounds_[r].of_agents, {});
     run_links(agents, rounds_[r].of_links, {});
-    take_aggregates(agents, plan_.rounds[r]);
+    take_aggregates(agents, plan_.rounds[r], results[0]);
   }
+  if (sole_aggregate_) return;
   run_agents(agents, rounds_.back().of_agents, results.first(agent_results_));
   run_links(agents, rounds_.back().of_links, results.subspan(agent_results_));
 }
@@ -131,16 +136,22 @@ void Calculation::run_links(const Agents& agents, Machine& machine,
   machine.run(link_packs_);
 }
 
-void Calculation::take_aggregates(const Agents& agents, const formula::Plan::Round& round) {
+void Calculation::take_aggregates(const Agents& agents, const formula::Plan::Round& round,
+                                  double* result) {
+  const auto column_for = [&](Value value) {
+    double* column = value == sole_aggregate_ ? result : agents.scratch()[0];
+    columns_[value] = column;
+    return column;
+  };
   for (std::size_t k = 0; k < round.aggregates.size(); ++k) {
     const Value value = round.aggregates[k];
-    columns_[value] = aggregate(agents, links_of(agents, weighing_), graph_[value].aggregate,
-                                agents[arguments_][k]);
+    aggregate(agents, links_of(agents, weighing_), graph_[value].aggregate, agents[arguments_][k],
+              column_for(value));
   }
   for (const Value value : round.of_channels) {
     const Inbox inbox(agents, channels_.at(graph_[value].arguments[0]), weighing_);
-    const bool is_sum = graph_[value].aggregate == formula::Aggregate::sum;
-    columns_[value] = (is_sum ? inbox.sum(agents.scratch()) : inbox.weighted_sum())[0];
+    const Columns sums{.data = column_for(value), .count = 1};
+    graph_[value].aggregate == formula::Aggregate::sum ? inbox.sum(sums) : inbox.weighted_sum(sums);
   }
 }
 

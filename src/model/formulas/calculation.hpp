@@ -37,7 +37,7 @@ class Calculation {
   void run_agents(const Agents& agents, formula::Machine& machine,
                   std::span<double* const> results);
   void run_links(const Agents& agents, formula::Machine& machine, std::span<double* const> results);
-  void take_aggregates(const Agents& agents, const formula::Plan::Round& round);
+  void take_aggregates(const Agents& agents, const formula::Plan::Round& round, double* result);
 
   formula::Graph graph_;
   formula::Plan plan_;
@@ -48,6 +48,8 @@ class Calculation {
   std::map<formula::Value, Field> channels_;
   Stage needs_;
   bool visits_links_ = false;
+  /// The one result, if it is an aggregate, which is then taken straight into its column.
+  std::optional<formula::Value> sole_aggregate_;
   /// Of links: the arguments of aggregates, and values that do not lie side by side.
   Field arguments_, gathered_;
 

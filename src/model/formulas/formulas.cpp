@@ -11,6 +11,7 @@
 #include "model/formulas/link_columns.hpp"
 #include "model/formulas/vocabulary.hpp"
 #include "model/formulas/voice.hpp"
+#include "model/link_loops.hpp"
 #include "model/model.hpp"
 #include "model/promises.hpp"
 #include "model/stages/outage.hpp"
@@ -68,14 +69,9 @@ std::shared_ptr<Calculation> calculate(Moment& moment, const std::vector<Value>&
 /// Gives `column` the new values of the links that are up, or at the start of all.
 void update_links(const Agents& agents, const Inbox& links, const Formula& formula,
                   const double* values, double* column, bool is_start) {
-  double* wrong = agents.zeros();
-  links.fold<1>({wrong}, [=](std::size_t, const Message& message, auto& found) {
-    const double value = math::only_if(message.heard, values[message.link]);
-    const double otherwise = is_start ? values[message.link] : column[message.link];
-    column[message.link] = math::select(message.heard, value, otherwise);
-    found[0] = math::select(std::abs(value) <= DBL_MAX, found[0], value);
-  });
-  formula.check(agents, wrong);
+  double* flaws = agents.scratch()[0];
+  over_links(links, agents.size(), LinkUpdate{values, is_start ? values : column, column, flaws});
+  formula.check(agents, flaws);
 }
 
 class Reader {
@@ -223,25 +219,19 @@ class Reader {
     }
     note_influence("social.trust");
     found_.shapes_pooling = true;
-    const Field field = moment.room(Scope::link, 1, true);
+    // The weights take the place of the trust that they are made from, which spares the cache.
+    const Weighing rescaled = new_weighing(moment);
+    const Field trust = rescaled.shares;
     const auto calculation = calculate(moment, {}, {formula->value}, up_);
-    Stages stages{calculation->stage("social.trust", {field}, [=](const Agents& agents) {
-      calculation->run(agents, agents[field][0]);
+    Stages stages{calculation->stage("social.trust", {trust}, [=](const Agents& agents) {
+      calculation->run(agents, agents[trust][0]);
     })};
-    const auto add_weighing = [&](const char* name, auto weigh) {
-      const Weighing after = new_weighing(moment);
-      const auto run = [=, before = up_](const Agents& agents) {
-        weigh(agents, *formula, agents[field][0], before, after);
-      };
-      stages.push_back({.name = name,
-                        .reads = fields_of(up_) + std::vector{field},
-                        .writes = fields_of(after),
-                        .by_arm = true,
-                        .run = run});
-      return after;
-    };
-    model_.pooling->weighing = heard_ = add_weighing("weigh by trust", weigh_by_trust);
-    if (of_evidence) model_.pooling->weighing = add_weighing("count by trust", count_by_trust);
+    model_.pooling->weighing = heard_ = rescaled;
+    if (of_evidence) {
+      model_.pooling->weighing = new_weighing(moment);
+      stages.push_back(trusting(*formula, trust, false, up_, *model_.pooling->weighing));
+    }
+    stages.push_back(trusting(*formula, trust, true, up_, rescaled));
     return stages;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/link_loops.hpp"
 #include "model/storage.hpp"
 
 namespace credence {
@@ -36,37 +37,40 @@ std::vector<Field> fields_of(const std::optional<Weighing>& weighing) {
   return {weighing->shares, weighing->totals};
 }
 
+// The first eight lanes of every slot come first, so that each later eight only adds to them.
 void pack_links(const Agents& agents, formula::Packs& packs) {
   const Inbox::Wiring wiring = links_of(agents).wiring();
-  packs.resize(count_links(agents, wiring) + pack_size - 1);
-  if (wiring.width == 1) return;
-  dispatch([&] {
-    std::uint32_t *listeners = packs.listeners(), *sources = packs.sources();
+  const std::size_t links = count_links(agents, wiring);
+  if (wiring.width == 1) return packs.resize(links + pack_size - 1);
+  const auto [items, listeners, sources] = packs.rearrange(links);
+  dispatch([&, items = items, listeners = listeners, sources = sources] {
     const std::uint32_t width = wiring.width;
-    for_each_slice(agents, wiring, [&](std::uint32_t first, auto slice, std::size_t link) {
-      for (std::size_t k = 0; k < slice.slots; ++k, link += width) {
-        const std::uint32_t source = wiring.sources[slice.first_slot + k];
-        // Whole vectors. What goes past this slot is overwritten by the next.
-        for (std::uint32_t lane = 0; lane < width; lane += pack_size * pack_size) {
-          CREDENCE_INDEPENDENT
-          for (std::uint32_t p = 0; p < pack_size; ++p) {
-            listeners[(link + lane) / pack_size + p] = first + lane + p * pack_size;
-            sources[(link + lane) / pack_size + p] = source + lane + p * pack_size;
-          }
-        }
+    std::uint32_t slots = 0;
+    for_each_slice(agents, wiring, [&](std::uint32_t first, auto slice, std::size_t) {
+      // Whole vectors. What goes past this slice is overwritten by the next.
+      for (std::size_t k = 0; k < slice.slots; k += formula::packs_per_block) {
+        std::fill_n(listeners + slots + k, formula::packs_per_block, first);
       }
+      slots += slice.slots;
     });
+    for (std::uint32_t slot = 0; slot < slots; ++slot) items[slot] = slot * width;
+    if (!wiring.side_by_side) return;
+    std::copy_n(wiring.sources + wiring.slices->first_slot, slots, sources);
+    for (std::uint32_t* offsets : {items, listeners, sources}) {
+      for (std::uint32_t lane = pack_size; lane < width; lane += pack_size) {
+        std::uint32_t* later = offsets + std::size_t{slots} * (lane / pack_size);
+        CREDENCE_INDEPENDENT
+        for (std::size_t slot = 0; slot < slots; ++slot) later[slot] = offsets[slot] + lane;
+      }
+    }
   });
   packs.finish();
 }
 
 const double* gather_sources(const Agents& agents, const double* sent, double* by_link) {
   const Inbox::Wiring wiring = links_of(agents).wiring();
-  for_each_slice(agents, wiring, [&](std::size_t, auto slice, std::size_t link) {
-    const std::uint32_t* sources = wiring.sources + slice.first_slot * wiring.width;
-    for (std::size_t k = 0; k < slice.slots * wiring.width; ++k)
-      by_link[link + k] = sent[sources[k]];
-  });
+  const std::uint32_t* sources = wiring.sources + wiring.slices->first_slot * wiring.width;
+  gather_places(sent, {sources, count_links(agents, wiring)}, by_link);
   return by_link;
 }
 

@@ -1,0 +1,64 @@
+// The loops over a tile's links that run at every step, written for vectors by hand.
+//
+// `Inbox::fold` could say the same, and takes up to four times as long. Like it, these take each
+// agent's messages in order, so that their results do not depend on the layout.
+#pragma once
+
+#include <credence/inbox.hpp>
+#include <span>
+
+namespace credence {
+
+/// Adds up the values of the messages that are heard. A weight of 0 hides even an infinite one.
+struct HeardSum {
+  const double* values;
+  /// They lie by link, and not by the place of their sender.
+  bool by_link = false;
+  bool weighted;
+  double* sums;
+};
+
+/// The least of the heard messages' values if `sign` is 1, and the most if it is -1. NaN spreads.
+struct HeardExtreme {
+  const double* by_link;
+  double sign;
+  double* extremes;
+};
+
+/// Makes the values of the messages that are not heard infinite, so that they sort to the end.
+struct HeardCount {
+  double* by_link;
+  double* counts;
+  /// NaN if a value that is heard is, and otherwise 0.
+  double* flaws;
+};
+
+/// Writes the columns of a `Weighing`. `shares` may be the column of `trust`.
+struct TrustWeights {
+  const double* trust;
+  double most_trust;
+  /// The trust multiplies the weights, which then sum to 1 again. Otherwise it takes their place.
+  bool rescales;
+  double *shares, *own_weights, *other_weights;
+  /// An agent's last trust that is out of range, or 0.
+  double* flaws;
+};
+
+/// Gives the links that are heard their new values.
+struct LinkUpdate {
+  const double *if_heard, *otherwise;
+  double* by_link;
+  /// An agent's last new value that is not finite, or 0.
+  double* flaws;
+};
+
+void over_links(const Inbox& inbox, std::size_t agents, const HeardSum& job);
+void over_links(const Inbox& inbox, std::size_t agents, const HeardExtreme& job);
+void over_links(const Inbox& inbox, std::size_t agents, const HeardCount& job);
+void over_links(const Inbox& inbox, std::size_t agents, const TrustWeights& job);
+void over_links(const Inbox& inbox, std::size_t agents, const LinkUpdate& job);
+
+/// `gathered[k] = values[places[k]]`.
+void gather_places(const double* values, std::span<const std::uint32_t> places, double* gathered);
+
+}  // namespace credence
