@@ -13,7 +13,7 @@ std::size_t choose_tile_size(const Layout& layout) {
   const Model& model = layout.model();
   std::size_t columns = model.columns_of(model.registry[model.belief]);
   if (model.has_link_fields()) {
-    columns += 4 * layout.first_link(layout.cells()) / std::max<std::size_t>(layout.cells(), 1);
+    columns += layout.first_link(layout.cells()) / std::max<std::size_t>(layout.cells(), 1);
   }
   const std::size_t unit = layout.sum_lanes();
   const std::size_t wanted = std::clamp<std::size_t>(8192 / columns, 64, 1024);

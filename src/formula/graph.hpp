@@ -57,6 +57,9 @@ class Graph {
   /// The first argument takes the place of the machine's register.
   Value apply(Op op, std::vector<Value> arguments);
 
+  /// From now on, whoever asks for `value` gets `other`.
+  void substitute(Value value, Value other) { known_[nodes_[value]] = other; }
+
   /// 1 where `value` is not 0.
   Value truth(Value value);
   /// 1 where `value` is 0.

@@ -1,5 +1,6 @@
 #include "formula/machine.hpp"
 
+#include <bit>
 #include <cfloat>
 #include <credence/math.hpp>
 
@@ -102,13 +103,72 @@ class Register {
     CREDENCE_EACH_VECTOR x_[v] = hn::Load(Tag(), numbers + v * lanes);
   }
 
+  template <class Taker>
+  HWY_INLINE void hand_to(Taker& taker) const {
+    CREDENCE_EACH_VECTOR taker.take(v, x_[v]);
+  }
+
  private:
   Vector x_[vectors];
 };
 
 #undef CREDENCE_EACH_VECTOR
 
-void run(std::span<const Instruction> code, const Operand* operands, const Packs& packs) {
+// What `execute` does with the register at the end of a block.
+struct Discarding {
+  HWY_INLINE void begin(const std::uint32_t* const*, const std::uint32_t*) {}
+  HWY_INLINE void take(std::size_t, Vector) {}
+};
+
+// What `pool` does with it. A listener's links may go on in the next block.
+template <bool leaves_out>
+class Adding {
+ public:
+  HWY_INLINE explicit Adding(const Pool& pool) : pool_(pool), largest_(hn::Zero(Bits())) {
+    for (std::size_t k = 0; k < per_pack; ++k) total_[k] = sum_[k] = hn::Zero(Tag());
+  }
+
+  HWY_INLINE void begin(const std::uint32_t* const* offsets, const std::uint32_t* ends) {
+    listeners_ = offsets[std::size_t(Space::listener)];
+    weights_ = {pool_.weights.data, leaves_out ? offsets[std::size_t(Space::item)] : listeners_};
+    values_ = {pool_.values.data, offsets[std::size_t(pool_.values.space)]};
+    ends_ = ends;
+  }
+
+  HWY_INLINE void take(std::size_t v, Vector x) {
+    const Vector weight = weights_[v], zero = hn::Zero(Tag());
+    if constexpr (leaves_out) x = hn::IfThenZeroElse(hn::Lt(weight, zero), x);
+    largest_ = hn::Max(largest_, hn::BitCast(Bits(), x));
+    const Vector product = hn::Mul(weight, x);
+    Vector &total = total_[v % per_pack], &sum = sum_[v % per_pack];
+    total = hn::Add(total, product);
+    sum = hn::Add(sum, hn::Mul(product, values_[v]));
+    if (HWY_LIKELY(ends_[v / per_pack] == 0)) return;
+    hn::StoreU(total, Tag(), Block{pool_.totals, listeners_}.place(v));
+    hn::StoreU(sum, Tag(), Block{pool_.sums, listeners_}.place(v));
+    total = sum = zero;
+  }
+
+  // As whole numbers, the bits of negative numbers and of NaN lie above those of any limit.
+  HWY_INLINE bool stayed_within(double limit) const {
+    return hn::AllFalse(Bits(),
+                        hn::Gt(largest_, hn::Set(Bits(), std::bit_cast<std::uint64_t>(limit))));
+  }
+
+ private:
+  using Bits = hn::RebindToUnsigned<Tag>;
+  static constexpr std::size_t per_pack = pack_size / lanes;
+
+  const Pool pool_;
+  Block weights_{}, values_{};
+  const std::uint32_t *listeners_ = nullptr, *ends_ = nullptr;
+  Vector total_[per_pack], sum_[per_pack];
+  hn::Vec<Bits> largest_;
+};
+
+template <class Taker>
+HWY_INLINE void run_blocks(std::span<const Instruction> code, const Operand* operands,
+                           const Packs& packs, Taker& taker) {
   Register x;
   x.clear();
   for (std::size_t pack = 0, end = packs.size(); pack < end; pack += held / pack_size) {
@@ -142,7 +202,28 @@ void run(std::span<const Instruction> code, const Operand* operands, const Packs
       }
       // clang-format on
     }
+    taker.begin(offsets, packs.ends() + pack);
+    x.hand_to(taker);
   }
+}
+
+void run(std::span<const Instruction> code, const Operand* operands, const Packs& packs) {
+  Discarding taker;
+  run_blocks(code, operands, packs, taker);
+}
+
+template <bool leaves_out>
+HWY_NOINLINE bool run_adding(std::span<const Instruction> code, const Operand* operands,
+                             const Packs& packs, const Pool& pool, double limit) {
+  Adding<leaves_out> taker(pool);
+  run_blocks(code, operands, packs, taker);
+  return taker.stayed_within(limit);
+}
+
+bool run_pool(std::span<const Instruction> code, const Operand* operands, const Packs& packs,
+              const Pool& pool, double limit) {
+  return pool.weights.space == Space::item ? run_adding<true>(code, operands, packs, pool, limit)
+                                           : run_adding<false>(code, operands, packs, pool, limit);
 }
 
 }  // namespace credence::formula::HWY_NAMESPACE
@@ -153,6 +234,7 @@ namespace credence::formula {
 namespace {
 
 HWY_EXPORT(run);
+HWY_EXPORT(run_pool);
 
 }  // namespace
 
@@ -168,7 +250,8 @@ Packs::Places Packs::rearrange(std::size_t items) {
   size_ = items / pack_size;
   is_in_order_ = false;
   for (auto& offsets : offsets_) offsets.resize(std::max(offsets.size(), size_ + packs_per_block));
-  return {offsets_[0].data(), offsets_[1].data(), offsets_[2].data()};
+  ends_.assign(size_ + packs_per_block, 0);
+  return {offsets_[0].data(), offsets_[1].data(), offsets_[2].data(), ends_.data()};
 }
 
 void Packs::finish() {
@@ -178,6 +261,11 @@ void Packs::finish() {
 
 void execute(std::span<const Instruction> code, const Operand* operands, const Packs& packs) {
   HWY_DYNAMIC_DISPATCH(run)(code, operands, packs);
+}
+
+bool pool(std::span<const Instruction> code, const Operand* operands, const Packs& packs,
+          const Pool& pool, double limit) {
+  return HWY_DYNAMIC_DISPATCH(run_pool)(code, operands, packs, pool, limit);
 }
 
 double calculate(Op op, double x, double a, double b) {

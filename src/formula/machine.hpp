@@ -57,17 +57,21 @@ class Packs {
   /// For each pack, its place in the columns of that space. A block more may be written.
   struct Places {
     std::uint32_t *items, *listeners, *sources;
+    /// For `pool`, whose packs go listener by listener: 1 for a listener's last, and otherwise 0.
+    std::uint32_t* ends;
   };
   /// Packs in any order. Call `finish` after filling in their places.
   Places rearrange(std::size_t items);
   void finish();
 
   const std::uint32_t* offsets(Space space) const { return offsets_[std::size_t(space)].data(); }
+  const std::uint32_t* ends() const { return ends_.data(); }
 
  private:
   std::size_t size_ = 0;
   bool is_in_order_ = true;
   std::array<std::vector<std::uint32_t>, 3> offsets_;  // the last pack repeats, to fill its block
+  std::vector<std::uint32_t> ends_;
 };
 
 struct Operand {
@@ -81,6 +85,20 @@ struct Instruction {
 };
 
 void execute(std::span<const Instruction> code, const Operand* operands, const Packs& packs);
+
+/// Sums over each listener's links, which are weighed by the result of some code.
+struct Pool {
+  /// They multiply the result. Among those of items, a negative one leaves its link out.
+  Operand weights;
+  Operand values;
+  /// By listener: the sums of the products, and of the products times the values.
+  double *totals, *sums;
+};
+
+/// Adds up what `code` leaves in the register, while the processor is still dividing the next.
+/// Returns false if some result may be NaN, negative or above `limit`.
+bool pool(std::span<const Instruction> code, const Operand* operands, const Packs& packs,
+          const Pool& pool, double limit);
 
 /// One operation on plain numbers, with the bits that `execute` gives.
 double calculate(Op op, double x, double a = 0, double b = 0);

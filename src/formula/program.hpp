@@ -39,6 +39,11 @@ class Machine {
   void run(const Packs& packs) const {
     if (!program_->code.empty()) execute(program_->code, operands_.data(), packs);
   }
+  /// As `formula::pool`, for a program with one result, which is then not written.
+  bool pool(const Packs& packs, const Pool& sums, double limit) const {
+    const std::span<const Instruction> code = program_->code;
+    return formula::pool(code.first(code.size() - 1), operands_.data(), packs, sums, limit);
+  }
 
  private:
   struct alignas(64) Block {

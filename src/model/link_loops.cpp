@@ -186,9 +186,8 @@ class Trusting<Tag, rescales> {
   template <Form form>
   HWY_INLINE void take(const Messages<Tag, form>& messages) {
     const auto trust = hn::IfThenElseZero(messages.heard, messages.of_links(job_.trust));
-    // The factor cancels. It keeps 1 / total finite even if every trust is nearly 0.
     const auto share =
-        rescales ? hn::Mul(hn::Mul(messages.weight, hn::Set(Tag(), 0x1p300)), trust) : trust;
+        rescales ? hn::Mul(hn::Mul(messages.weight, hn::Set(Tag(), trust_scale)), trust) : trust;
     messages.write(share, job_.shares);
     own_ = hn::IfThenElse(messages.own, share, own_);
     others_ = hn::IfThenElse(messages.own, others_, hn::Add(others_, share));
@@ -213,6 +212,22 @@ class Trusting<Tag, rescales> {
  private:
   const TrustWeights& job_;
   hn::Vec<Tag> own_, others_, flaw_;
+};
+
+template <class Tag, bool...>
+class Spreading {
+ public:
+  HWY_INLINE explicit Spreading(const LinkWeights& job) : job_(job) {}
+
+  template <Form form>
+  HWY_INLINE void take(const Messages<Tag, form>& messages) {
+    const auto weight = hn::Mul(messages.weight, hn::Set(Tag(), job_.factor));
+    messages.write(hn::IfThenElse(messages.heard, weight, hn::Set(Tag(), -1)), job_.by_link);
+  }
+  HWY_INLINE void finish(std::size_t) const {}
+
+ private:
+  const LinkWeights& job_;
 };
 
 template <class Tag, bool...>
@@ -257,6 +272,10 @@ void weigh_trust(const Wiring& wiring, std::size_t agents, const TrustWeights& j
   run<Trusting, false>(wiring, agents, job);
 }
 
+void spread_weights(const Wiring& wiring, std::size_t agents, const LinkWeights& job) {
+  run<Spreading>(wiring, agents, job);
+}
+
 void update_heard(const Wiring& wiring, std::size_t agents, const LinkUpdate& job) {
   run<Updating>(wiring, agents, job);
 }
@@ -283,6 +302,7 @@ HWY_EXPORT(sum_heard);
 HWY_EXPORT(find_extreme);
 HWY_EXPORT(count_heard);
 HWY_EXPORT(weigh_trust);
+HWY_EXPORT(spread_weights);
 HWY_EXPORT(update_heard);
 HWY_EXPORT(gather_all);
 
@@ -302,6 +322,10 @@ void over_links(const Inbox& inbox, std::size_t agents, const HeardCount& job) {
 
 void over_links(const Inbox& inbox, std::size_t agents, const TrustWeights& job) {
   HWY_DYNAMIC_DISPATCH(weigh_trust)(inbox.wiring(), agents, job);
+}
+
+void over_links(const Inbox& inbox, std::size_t agents, const LinkWeights& job) {
+  HWY_DYNAMIC_DISPATCH(spread_weights)(inbox.wiring(), agents, job);
 }
 
 void over_links(const Inbox& inbox, std::size_t agents, const LinkUpdate& job) {

@@ -33,6 +33,9 @@ struct HeardCount {
   double* flaws;
 };
 
+/// A factor on all weights that trust multiplies. It cancels, and keeps their sum from underflow.
+inline constexpr double trust_scale = 0x1p300;
+
 /// Writes the columns of a `Weighing`. `shares` may be the column of `trust`.
 struct TrustWeights {
   const double* trust;
@@ -42,6 +45,12 @@ struct TrustWeights {
   double *shares, *own_weights, *other_weights;
   /// An agent's last trust that is out of range, or 0.
   double* flaws;
+};
+
+/// Writes out each message's weight times a factor, and -1 if it is not heard.
+struct LinkWeights {
+  double factor;
+  double* by_link;
 };
 
 /// Gives the links that are heard their new values.
@@ -56,6 +65,7 @@ void over_links(const Inbox& inbox, std::size_t agents, const HeardSum& job);
 void over_links(const Inbox& inbox, std::size_t agents, const HeardExtreme& job);
 void over_links(const Inbox& inbox, std::size_t agents, const HeardCount& job);
 void over_links(const Inbox& inbox, std::size_t agents, const TrustWeights& job);
+void over_links(const Inbox& inbox, std::size_t agents, const LinkWeights& job);
 void over_links(const Inbox& inbox, std::size_t agents, const LinkUpdate& job);
 
 /// `gathered[k] = values[places[k]]`.

@@ -20,6 +20,10 @@ struct Impartial : Steady {};
 struct MixesCredences : Impartial {};
 /// A rule that visits every link even of a complete network.
 struct Pairwise {};
+/// A `MeanRule` that takes the weighted mean of the means, or of those within `confidence`.
+struct AveragesMeans : Steady {
+  std::optional<Parameter> confidence;
+};
 
 /// A rule under which agents stop listening to those who disagree, and so can be cut off for good.
 class Polarizing {

@@ -39,7 +39,7 @@ Calculation::Calculation(Moment& moment, const std::vector<Value>& agent_results
   if (has_aggregates()) needs_.reads = needs_.reads + fields_of(weighing);
   if (!visits_links_) return;
   needs_.writes.push_back(arguments_ = moment.room(Scope::link, most_aggregates));
-  needs_.writes.push_back(gathered_ = moment.room(Scope::link, most_reads));
+  needs_.writes.push_back(gathered_ = moment.room(Scope::link, most_reads + 1));
 }
 
 void Calculation::note_reads(Moment& moment, const formula::Program& program) {
@@ -67,18 +67,32 @@ Stage Calculation::stage(std::string name, const std::vector<Field>& writes,
           .run = std::move(body)};
 }
 
-void Calculation::run(const Agents& agents, std::span<double* const> results) {
+// All but the last.
+void Calculation::run_rounds(const Agents& agents, double* result) {
   std::ranges::fill(columns_, nullptr);
   agent_packs_.resize(agents.size());
   if (visits_links_) pack_links(agents, link_packs_);
   for (std::size_t r = 0; r + 1 < rounds_.size(); ++r) {
     run_agents(agents, rounds_[r].of_agents, {});
     run_links(agents, rounds_[r].of_links, {});
-    take_aggregates(agents, plan_.rounds[r], results[0]);
+    take_aggregates(agents, plan_.rounds[r], result);
   }
+}
+
+void Calculation::run(const Agents& agents, std::span<double* const> results) {
+  run_rounds(agents, results[0]);
   if (sole_aggregate_) return;
   run_agents(agents, rounds_.back().of_agents, results.first(agent_results_));
   run_links(agents, rounds_.back().of_links, results.subspan(agent_results_));
+}
+
+bool Calculation::pool(const Agents& agents, Field sent, formula::Pool sums, double limit) {
+  run_rounds(agents, nullptr);
+  auto& [of_agents, of_links] = rounds_.back();
+  run_agents(agents, of_agents, {});
+  read_links(agents, of_links);
+  sums.values = of_sources(agents, sent, of_links.program().reads.size());
+  return of_links.pool(link_packs_, sums, limit);
 }
 
 void Calculation::run_into(const Agents& agents, const std::vector<Field>& results) {
@@ -106,30 +120,46 @@ void Calculation::run_agents(const Agents& agents, Machine& machine,
   machine.run(agent_packs_);
 }
 
-// Where replicates lie side by side, both ends of a link are read in place.
+// Where replicates lie side by side, a source's values are read in place. Otherwise they are
+// gathered into that column of `gathered_`.
+formula::Operand Calculation::of_sources(const Agents& agents, Field channel, std::size_t room) {
+  for (const auto& [field, operand] : gathered_channels_) {
+    if (field == channel) return operand;
+  }
+  const Inbox inbox(agents, channel);
+  double* sent = inbox.own()[0] - inbox.wiring().first_own;
+  formula::Operand operand{sent, Space::source};
+  if (!inbox.wiring().side_by_side || inbox.wiring().width == 1) {
+    operand = {agents[gathered_][room], Space::item};
+    gather_sources(agents, sent, operand.data);
+  }
+  return gathered_channels_.emplace_back(channel, operand).second;
+}
+
+void Calculation::read_links(const Agents& agents, Machine& machine) {
+  const formula::Program& program = machine.program();
+  const bool goes_singly = links_of(agents).wiring().width == 1;
+  gathered_channels_.clear();
+  for (std::size_t k = 0; k < program.reads.size(); ++k) {
+    const Value value = program.reads[k];
+    if (graph_[value].kind == Kind::source) {
+      const auto [values, space] = of_sources(agents, channels_.at(value), k);
+      machine.read(k, values, space);
+    } else if (graph_[value].level == Level::link) {
+      machine.read(k, column(agents, value));
+    } else if (goes_singly) {
+      machine.read(k, gather_listeners(agents, column(agents, value), agents[gathered_][k]));
+    } else {
+      machine.read(k, column(agents, value), Space::listener);
+    }
+  }
+}
+
 void Calculation::run_links(const Agents& agents, Machine& machine,
                             std::span<double* const> results) {
   const formula::Program& program = machine.program();
   if (program.code.empty()) return;
-  const Inbox::Wiring wiring = links_of(agents).wiring();
-  for (std::size_t k = 0; k < program.reads.size(); ++k) {
-    const Value value = program.reads[k];
-    double* gathered = agents[gathered_][k];
-    if (graph_[value].kind == Kind::source) {
-      const double* sent = Inbox(agents, channels_.at(value)).own()[0] - wiring.first_own;
-      if (wiring.side_by_side && wiring.width > 1) {
-        machine.read(k, sent, Space::source);
-      } else {
-        machine.read(k, gather_sources(agents, sent, gathered));
-      }
-    } else if (graph_[value].level == Level::link) {
-      machine.read(k, column(agents, value));
-    } else if (wiring.width > 1) {
-      machine.read(k, column(agents, value), Space::listener);
-    } else {
-      machine.read(k, gather_listeners(agents, column(agents, value), gathered));
-    }
-  }
+  read_links(agents, machine);
   for (std::size_t k = 0; k < program.writes.size(); ++k) {
     machine.write(k, results.empty() ? agents[arguments_][k] : results[k]);
   }

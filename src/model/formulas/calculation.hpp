@@ -20,6 +20,9 @@ class Calculation {
   void run(const Agents& agents, std::span<double* const> results);
   void run(const Agents& agents, double* result) { run(agents, {&result, 1}); }
   void run_into(const Agents& agents, const std::vector<Field>& results);
+  /// As `formula::pool`, for a sole result of links. The values are those that sources have `sent`.
+  /// It needs slices of more than one agent.
+  bool pool(const Agents& agents, Field sent, formula::Pool sums, double limit);
 
   /// A stage for each arm that names what the formulas read and hear. `body` calls `run`.
   Stage stage(std::string name, const std::vector<Field>& writes,
@@ -36,6 +39,9 @@ class Calculation {
   const double* column(const Agents& agents, formula::Value value);
   void run_agents(const Agents& agents, formula::Machine& machine,
                   std::span<double* const> results);
+  void run_rounds(const Agents& agents, double* result);
+  formula::Operand of_sources(const Agents& agents, Field channel, std::size_t room);
+  void read_links(const Agents& agents, formula::Machine& machine);
   void run_links(const Agents& agents, formula::Machine& machine, std::span<double* const> results);
   void take_aggregates(const Agents& agents, const formula::Plan::Round& round, double* result);
 
@@ -55,6 +61,7 @@ class Calculation {
 
   formula::Packs agent_packs_, link_packs_;
   std::vector<double*> results_;
+  std::vector<std::pair<Field, formula::Operand>> gathered_channels_;  // for the round in hand
   std::vector<const double*> columns_;  // by value, for the tile in hand
 };
 

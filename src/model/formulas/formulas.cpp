@@ -9,6 +9,7 @@
 #include "model/formulas/calculation.hpp"
 #include "model/formulas/dropping.hpp"
 #include "model/formulas/link_columns.hpp"
+#include "model/formulas/trusted_mean.hpp"
 #include "model/formulas/vocabulary.hpp"
 #include "model/formulas/voice.hpp"
 #include "model/link_loops.hpp"
@@ -232,7 +233,23 @@ class Reader {
       stages.push_back(trusting(*formula, trust, false, up_, *model_.pooling->weighing));
     }
     stages.push_back(trusting(*formula, trust, true, up_, rescaled));
-    return stages;
+    return stages + pool_by_trust(moment, *formula);
+  }
+
+  /// For `average`, and for `pooled(source.mean)` under the rule `formula`.
+  Stages pool_by_trust(Moment& moment, const Formula& trust) {
+    const auto* averaging = promised<AveragesMeans>(*model_.rule);
+    const bool is_average = averaging != nullptr && !averaging->confidence;
+    if (!is_average && !dynamic_cast<const FormulaRule*>(model_.rule.get())) return {};
+    const Field pooled = moment.room(Scope::agent, 2, true);
+    formula::Graph& graph = moment.graph;
+    const Value means = graph.source(moment.scope.names.at("mean"));
+    graph.substitute(
+        graph.aggregate(formula::Aggregate::pooled, means),
+        moment.declare("pooled mean", Level::agent, [=] { return column_of(pooled); }));
+    if (is_average) model_.pooling->pooled = pooled;
+    if (!is_average) model_.pooling->weighing = std::nullopt;  // that rule reads no message itself
+    return {pooling_by_trust(moment, trust, model_.pooling->messages, up_, pooled)};
   }
 
   /// `key` is "start" or "next". All memories are worked out before any is changed.

@@ -42,25 +42,30 @@ void pack_links(const Agents& agents, formula::Packs& packs) {
   const Inbox::Wiring wiring = links_of(agents).wiring();
   const std::size_t links = count_links(agents, wiring);
   if (wiring.width == 1) return packs.resize(links + pack_size - 1);
-  const auto [items, listeners, sources] = packs.rearrange(links);
-  dispatch([&, items = items, listeners = listeners, sources = sources] {
+  const formula::Packs::Places places = packs.rearrange(links);
+  dispatch([&] {
+    const auto [items, listeners, sources, ends] = places;
     const std::uint32_t width = wiring.width;
     std::uint32_t slots = 0;
     for_each_slice(agents, wiring, [&](std::uint32_t first, auto slice, std::size_t) {
       // Whole vectors. What goes past this slice is overwritten by the next.
       for (std::size_t k = 0; k < slice.slots; k += formula::packs_per_block) {
-        std::fill_n(listeners + slots + k, formula::packs_per_block, first);
+        std::fill_n(places.listeners + slots + k, formula::packs_per_block, first);
       }
       slots += slice.slots;
+      places.ends[slots - 1] = 1;
     });
     for (std::uint32_t slot = 0; slot < slots; ++slot) items[slot] = slot * width;
     if (!wiring.side_by_side) return;
     std::copy_n(wiring.sources + wiring.slices->first_slot, slots, sources);
-    for (std::uint32_t* offsets : {items, listeners, sources}) {
-      for (std::uint32_t lane = pack_size; lane < width; lane += pack_size) {
-        std::uint32_t* later = offsets + std::size_t{slots} * (lane / pack_size);
-        CREDENCE_INDEPENDENT
-        for (std::size_t slot = 0; slot < slots; ++slot) later[slot] = offsets[slot] + lane;
+    for (std::uint32_t lane = pack_size; lane < width; lane += pack_size) {
+      const std::size_t later = std::size_t{slots} * (lane / pack_size);
+      CREDENCE_INDEPENDENT
+      for (std::size_t slot = 0; slot < slots; ++slot) {
+        items[later + slot] = items[slot] + lane;
+        listeners[later + slot] = listeners[slot] + lane;
+        sources[later + slot] = sources[slot] + lane;
+        ends[later + slot] = ends[slot];
       }
     }
   });

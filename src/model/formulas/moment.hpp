@@ -17,6 +17,10 @@ struct Input {
   std::optional<Field> sent = {};
 };
 
+inline Input column_of(Field field, std::size_t column = 0) {
+  return {.reads = {field}, .column = [=](const Agents& agents) { return agents[field][column]; }};
+}
+
 /// The value of one key of the run file, with its groups' overrides.
 struct Formula {
   formula::Value value;

@@ -27,10 +27,6 @@ const std::set<std::string> names_in_result{
     "attributes",  "edge_from",   "edge_until",      "last_edge",
     "last_source", "last_target", "last_weight",     "last_edge_trajectory"};
 
-Input column_of(Field field, std::size_t column = 0) {
-  return {.reads = {field}, .column = [=](const Agents& agents) { return agents[field][column]; }};
-}
-
 /// A scratch column that `fill` writes.
 Input worked_out(std::vector<Field> reads, std::function<void(const Agents&, double*)> fill) {
   return {.reads = std::move(reads), .column = [fill = std::move(fill)](const Agents& agents) {

@@ -4,7 +4,7 @@
 namespace credence {
 namespace {
 
-class Average final : public MeanRule, public Steady {
+class Average final : public MeanRule, public AveragesMeans {
  public:
   using MeanRule::MeanRule;
 

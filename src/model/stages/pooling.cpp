@@ -21,6 +21,7 @@ void absorb_sparing_the_deaf(const Agents& agents, const Pooling& pooling) {
 }
 
 std::vector<Field> weights_of(const Pooling& pooling) {
+  if (pooling.pooled) return {*pooling.pooled};
   if (!pooling.weighing) return {};
   return {pooling.weighing->shares, pooling.weighing->totals};
 }
@@ -60,7 +61,11 @@ Stage pool_means(const Pooling& pooling, const MeanRule& rule, std::optional<Anc
   writes[0] = pooling.new_means;  // in place of the belief
   Stage stage = listening(pooling, "pool means", writes, [=, &rule](const Agents& agents) {
     double* means = agents[pooling.new_means][0];
-    rule.pool(agents, Inbox(agents, pooling.messages, pooling.weighing), means);
+    if (pooling.pooled) {
+      agents.copy(agents[*pooling.pooled][0], means);
+    } else {
+      rule.pool(agents, Inbox(agents, pooling.messages, pooling.weighing), means);
+    }
     if (anchor) anchor->pull(agents, means);
   });
   if (anchor) stage.reads.push_back(anchor->prior_means);
@@ -114,6 +119,7 @@ Pooling::Pooling(Setup& setup, const Rule& rule, std::vector<Field> state)
       new_means(setup.field({.name = "new means", .by_arm = true})) {}
 
 const double* Pooling::hearing(const Agents& agents) const {
+  if (pooled) return agents[*pooled][1];
   if (rule->acts_alone || !(weighing || Storage::of(agents).has_deaf)) return nullptr;
   return Inbox(agents, messages, weighing).wiring().other_weights;
 }

@@ -36,6 +36,8 @@ struct Pooling {
   Field new_means;
   /// Set it before `absorbing`, if a stage weighs the links.
   std::optional<Weighing> weighing;
+  /// Set it if a stage does a `MeanRule`'s work. Two columns: the new means, and `hearing`.
+  std::optional<Field> pooled;
 };
 
 }  // namespace credence

@@ -1,0 +1,67 @@
+#include "model/formulas/trusted_mean.hpp"
+
+#include "model/formulas/calculation.hpp"
+#include "model/formulas/link_columns.hpp"
+#include "model/link_loops.hpp"
+
+namespace credence {
+namespace {
+
+// By listener if each weighs all its messages alike, and otherwise in the column `by_link`.
+formula::Operand scaled_weights(const Agents& agents, const Inbox& inbox, double* by_link) {
+  const Inbox::Wiring& wiring = inbox.wiring();
+  if (wiring.side_by_side && wiring.share_step == 0 && wiring.own_weights == wiring.other_weights) {
+    double* scaled = agents.scratch()[0];
+    agents.each(
+        [=, each = wiring.own_weights](std::size_t i) { scaled[i] = each[i] * trust_scale; });
+    return {scaled, formula::Space::listener};
+  }
+  over_links(inbox, agents.size(), LinkWeights{trust_scale, by_link});
+  return {by_link, formula::Space::item};
+}
+
+// Fails the replicates in which a trust is out of range.
+void check_trust(const Agents& agents, const Formula& trust, const Inbox& inbox, double* by_link) {
+  const Columns room = agents.scratch(3);
+  over_links(inbox, agents.size(),
+             TrustWeights{by_link, trust.range.high, false, by_link, room[0], room[1], room[2]});
+  trust.check(agents, room[2]);
+}
+
+// The sum of one who hears nobody is exactly the total times its own mean, which it then keeps.
+void take_means(const Agents& agents, const double* own, const formula::Pool& sums,
+                Columns pooled) {
+  agents.each([=, totals = sums.totals, weighted = sums.sums](std::size_t i) {
+    const double gap = std::abs(weighted[i] - totals[i] * own[i]);
+    pooled[0][i] = math::select(gap == 0, own[i], weighted[i] / totals[i]);
+    pooled[1][i] = gap;
+  });
+}
+
+}  // namespace
+
+Stage pooling_by_trust(Moment& moment, const Formula& trust, Field means,
+                       const std::optional<Weighing>& before, Field pooled) {
+  const auto calculation = std::make_shared<Calculation>(moment, std::vector<formula::Value>(),
+                                                         std::vector{trust.value}, before);
+  const Field room = moment.room(Scope::link, 1);
+  const auto run = [=](const Agents& agents) {
+    const Inbox inbox(agents, means, before);
+    double* by_link = agents[room][0];
+    const Columns results = agents[pooled];
+    const formula::Pool sums{.weights = scaled_weights(agents, inbox, by_link),
+                             .totals = results[0],
+                             .sums = results[1]};
+    const bool is_in_range = calculation->pool(agents, means, sums, trust.range.high);
+    take_means(agents, inbox.own()[0], sums, results);
+    if (is_in_range) return;
+    calculation->run(agents, by_link);
+    check_trust(agents, trust, inbox, by_link);
+  };
+  Stage stage = calculation->stage("pool by trust", {pooled, room}, run);
+  stage.reads = stage.reads + fields_of(before);
+  stage.hears.push_back(means);
+  return stage;
+}
+
+}  // namespace credence
