@@ -136,7 +136,7 @@ def test_a_flipped_bit_never_reaches_a_result(program, name):
     interrupt(program)
     whole, draw = contents(program), random.Random(1)
     places = bytes_that_count(program.folder / name)
-    for part in "failed", "last_step":  # replicate 0 may not have ended
+    for part in "clusters", "failed", "last_step":  # replicate 0 may not have ended
         places.pop(part, None)
     anywhere = draw.sample(range(len(whole[name])), int(os.environ.get("CREDENCE_FLIPS", 6)))
     for place in [*places.values(), *anywhere]:

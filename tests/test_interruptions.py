@@ -74,14 +74,14 @@ STUDIES = {
         "output": {"every": 7, "trajectories": 2, "agents": 10},
     },
     "stop": {
-        "steps": 3000,
-        "replicates": 24,
+        "steps": 30_000,
+        "replicates": 72,
         "network": {"kind": "cycle", "agents": 60},
-        "world": {"kind": "bandit", "arms": [0.51], "known": 0.5, "flips": 2},
-        "belief": {"family": "grid", "hypotheses": [0.49, 0.51], "prior": "random"},
+        "world": {"kind": "bandit", "arms": [0.504], "known": 0.5, "flips": 2},
+        "belief": {"family": "grid", "hypotheses": [0.496, 0.504], "prior": "random"},
         "social": {"rule": "evidence"},
         "outcome": {"stop": True},
-        "output": {"trajectories": "all", "every": 100, "variables": ["credence", "choice"]},
+        "output": {"trajectories": "all", "every": 3000, "variables": ["credence", "choice"]},
     },
 }
 MOMENTS = ["set-up", "stepping", "stepping", "checkpoint", "checkpoint"] + ["rename"] * HAS_STRACE

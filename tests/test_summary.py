@@ -115,7 +115,7 @@ def test_verdicts_are_null_unless_a_condition_can_give_them(program):
     assert 0 < correct.sum() < 40 and figures(tolerant, "correct") == share_and_interval(correct)
     (first, _), remarks = table(program("summary", path).stdout, 2)
     assert list(first) == ["judged", "outcome.tolerance", "replicates", *MEASURES, "correct"]
-    assert re.fullmatch(r"judged = yes: .*0\.03.*", remarks[-1])
+    assert re.fullmatch(r"judged = yes.*: .*within 0\.03.*", remarks[-1])
     words = [row["outcome"] for row in sheet(program, path, "--replicates")]
     assert words == [""] * 40 + ["correct" if hit else "not_correct" for hit in correct]
 

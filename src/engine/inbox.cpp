@@ -16,10 +16,12 @@ void leave_the_deaf_alone(const Agents& agents, const Inbox& inbox, Columns sums
   }
 }
 
-// What follows a sum is nearly always an update of the belief, and the next message.
 LinkSum links_of(const Agents& agents, const Inbox& inbox, Field heard, bool averaged) {
-  LinkSum links{inbox.wiring(), agents.size(), averaged, State::of(agents).layout().prefetches()};
+  State& state = State::of(agents);
+  LinkSum links{inbox.wiring(), agents.size(), averaged, state.layout().prefetches()};
+  if (agents.size() == state.layout().cells()) links.permuted = state.permuted_sums();
   if (links.prefetches.how == Prefetching::none) return links;
+  // What follows a sum is nearly always an update of the belief, and the next message.
   links.needed_next = {agents.belief()[0], agents.belief()[1], agents[heard][0]};
   return links;
 }

@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstring>
 
+#include "engine/permuted_sums.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/link_sums.cpp"
 #include <hwy/foreach_target.h>  // before highway.h
@@ -150,6 +152,9 @@ void sum_over_links(const LinkSum& links, const double* messages, double* sums) 
   if (links.wiring.width == 1) return sum_singly(links, messages, sums);
   if (links.wiring.side_by_side)
     return HWY_DYNAMIC_DISPATCH(sum_side_by_side)(links, messages, sums);
+  if (links.permuted) {
+    return links.permuted->sum(messages, links.averaged ? links.wiring.own_weights : nullptr, sums);
+  }
   switch (links.prefetches.how) {
     case Prefetching::none:
       return sum_gathered<Prefetching::none>(links, messages, sums);

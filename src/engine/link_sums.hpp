@@ -7,6 +7,8 @@
 
 namespace credence {
 
+class PermutedSums;
+
 struct LinkSum {
   const Inbox::Wiring& wiring;
   std::size_t agents;
@@ -15,6 +17,8 @@ struct LinkSum {
   Prefetches prefetches = {};
   /// Columns of the same agents to fetch on the way, while the sum waits for memory anyway.
   std::array<const double*, 3> needed_next = {};
+  /// The same links in a faster form, if they have one.
+  const PermutedSums* permuted = nullptr;
 };
 
 /// Adds up each agent's `messages` in the order of their senders.

@@ -17,6 +17,8 @@ std::size_t choose_tile_size(const Layout& layout) {
   }
   const std::size_t unit = layout.sum_lanes();
   const std::size_t wanted = std::clamp<std::size_t>(8192 / columns, 64, 1024);
+  // Permuted sums take the whole batch at once.
+  if (PermutedSums::suits(layout) && layout.cells() <= 2 * wanted) return layout.cells();
   const std::size_t tiles = std::max<std::size_t>(1, (layout.cells() + wanted / 2) / wanted);
   return std::max<std::size_t>(1, (layout.cells() / unit + tiles - 1) / tiles) * unit;
 }
@@ -118,8 +120,9 @@ void State::evaluate(const Agents& agents, StartValue start, double* column) con
   const std::size_t first = first_of(agents), lanes = layout_.lanes();
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     const AgentValue& value = layout_.replicate(lane).model->registry.start_values[start.index];
+    const double for_all = value.is_constant() ? value.of({}) : 0;
     for (std::size_t i = lane; i < agents.size(); i += lanes) {
-      column[i] = value.of(layout_.id(first + i, lane));
+      column[i] = value.is_constant() ? for_all : value.of(layout_.id(first + i, lane));
     }
   }
 }
@@ -206,6 +209,11 @@ Columns State::heard(Field field, std::size_t arm) const {
 
 Columns State::totals(Field field, std::size_t arm) const {
   return of_arm(mailboxes_[field.index]->totals(), field, arm);
+}
+
+const PermutedSums* State::permuted_sums() {
+  if (!permuted_sums_ && PermutedSums::suits(layout_)) permuted_sums_.emplace(layout_);
+  return permuted_sums_ ? &*permuted_sums_ : nullptr;
 }
 
 Agent State::agent_at(std::size_t place) {

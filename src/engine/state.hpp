@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engine/mailbox.hpp"
+#include "engine/permuted_sums.hpp"
 #include "engine/plan.hpp"
 #include "model/storage.hpp"
 
@@ -43,6 +44,8 @@ class State final : public Storage {
   Columns columns(Field field) { return stores_[field.index].columns(); }
   Columns heard(Field field, std::size_t arm) const;
   Columns totals(Field field, std::size_t arm) const;
+  /// Null unless they suit the batch.
+  const PermutedSums* permuted_sums();
   /// The agent whose messages are at a place.
   Agent agent_at(std::size_t place);
   /// Gives each agent of a tile what the first agent of its replicate has in these fields.
@@ -96,6 +99,7 @@ class State final : public Storage {
   std::vector<ColumnStore> scratch_;  // the last is in use; tiles may still point into the others
   ColumnStore first_rows_;
   std::vector<Agent> agents_by_place_;  // made when first asked for
+  std::optional<PermutedSums> permuted_sums_;  // likewise
   BigVector<std::uint32_t> words_;
   std::vector<std::uint64_t> word_stamps_;  // by tile, which block its words hold
   RandomKey word_key_;

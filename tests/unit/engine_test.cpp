@@ -39,11 +39,17 @@ class Engine : public testing::TestWithParam<Shape> {
 const std::string hubs = "network = { kind = 'barabasi-albert', agents = 37, links = 2";
 const std::string everyone = "network = { kind = 'complete', agents = 13 }\n";
 
+std::string random_network(int agents) {
+  return "network = { kind = 'erdos-renyi', degree = 4, agents = " + std::to_string(agents) + " }";
+}
+
 INSTANTIATE_TEST_SUITE_P(
     Layouts, Engine,
     testing::Values(Shape{"One", hubs + " }", 1, false},
                     Shape{"SideBySide", hubs + ", redraw = false }", 11, true},
                     Shape{"Redrawn", hubs + " }", 11, false},
+                    Shape{"Permuted", random_network(100), 11, false},
+                    Shape{"PermutedInFull", random_network(127), 11, false},
                     Shape{"SelfWeight", hubs + " }\nsocial.self_weight.uniform = [0, 1]", 3, false},
                     Shape{"OneComplete", everyone, 1, false},
                     Shape{"Complete", everyone + "social.self_weight = 0.3", 11, true}),

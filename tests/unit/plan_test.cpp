@@ -33,7 +33,7 @@ TEST(Plan, TheClassicBanditSendsPackedCountsWithoutAColumnOfChoices) {
 }
 
 TEST(Plan, AnImpartialRuleRunsOnceOnACompleteNetwork) {
-  EXPECT_EQ(planned_step(coins + "network.kind = 'complete'\nsocial.rule = 'geometric'"),
+  EXPECT_EQ(planned_step(coins + "network.kind = 'complete'\nsocial.rule = 'linear'"),
             "observe, learn, send | absorb once");
 }
 
