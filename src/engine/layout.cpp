@@ -220,12 +220,19 @@ void Layout::fill_slots(std::size_t cell, std::size_t lane, const Incoming& link
   const auto entry_of = [&](std::size_t k) {
     return first + (k + (sources[k] > agent ? 1 : 0)) * step;
   };
-  std::size_t before = 0;
-  for (std::size_t k = 0; k < sources.size(); ++k) {
-    sources_[entry_of(k)] = shard.place(sources[k]) * lanes + lane;
-    before += sources[k] < agent ? 1 : 0;
+  const auto fill = [&, entries = sources_.data()](auto place_of) {
+    std::size_t before = 0;
+    for (std::size_t k = 0; k < sources.size(); ++k) {
+      entries[entry_of(k)] = place_of(sources[k]) * lanes + lane;
+      before += sources[k] < agent ? 1 : 0;
+    }
+    entries[first + before * step] = shard.first_place() + cell;
+  };
+  if (const auto table = shard.place_by_agent(); !table.empty()) {
+    fill([table](Agent source) { return table[source]; });
+  } else {
+    fill([&](Agent source) { return shard.place(source); });
   }
-  sources_[first + before * step] = first_place() + cell;
   if (!is_weighted_) return;
   const double total = total_weight(links);
   for (std::size_t k = 0; k < sources.size(); ++k) shares_[entry_of(k)] = links.weights[k] / total;

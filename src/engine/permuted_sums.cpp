@@ -145,7 +145,8 @@ CREDENCE_AVX512 void sum_eight(const PermutedSums::SlotsByBlock* slots, std::siz
 bool PermutedSums::suits(const Layout& layout) {
   const bool differ_by_replicate = layout.lanes() > 1 && !layout.wiring(0).side_by_side;
   return vector_width() == VectorWidth::avx512 && differ_by_replicate &&
-         /*LC*/ layout.rows() >= least_rows && layout.rows() <= filler_row;
+         !layout.model().links_change() && layout.rows() >= least_rows &&
+         layout.rows() <= filler_row;
 }
 
 PermutedSums::PermutedSums(const Layout& layout)

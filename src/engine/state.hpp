@@ -98,7 +98,7 @@ class State final : public Storage {
   std::vector<std::uint32_t> replicates_;
   std::vector<ColumnStore> scratch_;  // the last is in use; tiles may still point into the others
   ColumnStore first_rows_;
-  std::vector<Agent> agents_by_place_;  // made when first asked for
+  std::vector<Agent> agents_by_place_;         // made when first asked for
   std::optional<PermutedSums> permuted_sums_;  // likewise
   BigVector<std::uint32_t> words_;
   std::vector<std::uint64_t> word_stamps_;  // by tile, which block its words hold

@@ -39,6 +39,8 @@ class Shard {
   std::uint32_t place(Agent agent) const {
     return place_by_agent_.empty() ? place_at(partition_.position(agent)) : place_by_agent_[agent];
   }
+  /// The same as a table, if the network is whole. Otherwise it is empty.
+  std::span<const std::uint32_t> place_by_agent() const { return place_by_agent_; }
   /// The rank whose row the agent is.
   int owner(Agent agent) const { return partition_.owner(partition_.position(agent)); }
 

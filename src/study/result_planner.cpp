@@ -91,11 +91,13 @@ void ResultPlanner::check_variables(const RunFile& file, const Design& design) c
   for (const std::string& name : design.variables) {
     if (std::ranges::count(recordable_, lower(name), lower) > 0) continue;
     const std::string close = nearest(name, recordable_);
+    std::vector<std::string> keys_last = recordable_;
+    std::ranges::stable_partition(keys_last, [](auto& one) { return one.find('.') == one.npos; });
     file.settings(0)
         .get("output.variables")
         .fail(
             fmt::format("lists \"{}\", which these worlds and beliefs do not have; there are {}{}",
-                        name, fmt::join(recordable_, ", "),
+                        name, fmt::join(keys_last, ", "),
                         close.empty() ? "" : fmt::format("; did you mean \"{}\"?", close)));
   }
 }

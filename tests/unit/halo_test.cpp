@@ -20,7 +20,8 @@ TEST(DistributedHalo, BringsEachRankTheValuesThatItWants) {
   std::vector<double> sent(channels * stride), received(channels * stride);
   for (std::size_t i = 0; i < each; ++i) {
     rows.push_back(each - 1 - i);
-    for (std::size_t c = 0; c < channels; ++c) sent[c * stride + rows[i]] = value_of(own.first + i, c);
+    for (std::size_t c = 0; c < channels; ++c)
+      sent[c * stride + rows[i]] = value_of(own.first + i, c);
   }
   std::mt19937 random(ranks.rank());
   for (std::uint32_t item = 0; item < cuts.back(); ++item) {
