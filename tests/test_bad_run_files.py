@@ -14,6 +14,10 @@ BAD_FILES = [
     (GOOD.replace("0.6", "0,6"), "study.toml:5: this is not valid TOML"),
     (GOOD + "bias = 0.7", "study.toml:6: this is not valid TOML"),
     ('"world.bias" = 0.7\n' + GOOD, "world.bias is already set at study.toml:1"),
+    (
+        GOOD + '[sweep]\ncase = [{ label = "a", world.flips = 1, "world.flips" = 2 }]',
+        "world.flips is set twice in this entry",
+    ),
     # Keys that are missing, misspelt or misplaced.
     (GOOD.replace("kind", "knid"), "is network.knid (study.toml:2) meant"),
     (GOOD.replace("[network]", "[netwrok]"), "is netwrok.kind (study.toml:2) meant"),

@@ -93,6 +93,10 @@ Point labelled_point(const Setting& entry) {
   }
   Point point{entry.at("label"), flatten(rekeyed(entry, ""))};
   std::erase_if(point.settings, [](const Setting& setting) { return setting.key == "label"; });
+  std::set<std::string> keys;
+  for (const Setting& setting : point.settings) {  // TOML lets quotes hide that
+    if (!keys.insert(setting.key).second) setting.fail("is set twice in this entry; keep one");
+  }
   return point;
 }
 
