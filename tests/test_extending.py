@@ -6,6 +6,7 @@ import re
 import h5py
 import pytest
 from cases import COMPLETE, MODELS, PLAIN, SOCIETIES, uniform, write_inputs
+from dynamic_cases import ALONE
 from formula_cases import random_models
 from jobs import ENSEMBLE, OUT, QUICK, RUN, interrupt, the_error, work_files
 from results import assert_same_results
@@ -29,6 +30,10 @@ FEATURES = {
     "memories of random links": NETWORK | COIN | SCORES | {"social.trust": "s"},
     "a share": NETWORK | COIN | {"groups.deaf.share": 0.3, "groups.deaf.social.self_weight": 1},
 } | random_models(4)
+FEATURES |= {
+    name: ALONE[name]
+    for name in ["drift", "switch bandit", "forget coin grid linear", "simultaneous", "share_best"]
+}
 
 
 def random_case(rng):
@@ -143,6 +148,13 @@ def test_the_job_says_what_it_reused_and_why_not_the_rest(program, old, new, cou
     assert reason in notes
 
 
+def test_a_truth_that_stood_still_is_filled_in_beside_one_that_moves(program):
+    switching = {"world.switch": 0.1, "world.states": [0.6, 0.3]}
+    old = program.run(SMALL)
+    _, notes = extend(program, old, sweep(SMALL, [switching, {"world.flips": 10}]))
+    assert reused(notes) == (10, 0)
+
+
 def test_a_file_counts_by_what_it_holds(program):
     settings = COIN | {"network.file": "ties.txt", "steps": 3}
     program.write("1 2\n2 3\n", "ties.txt")
@@ -159,6 +171,16 @@ def test_the_values_are_copied_and_not_computed(program):
         file["error"][0, 3, 7] = 42
     with h5py.File(program.run(SMALL | {"replicates": 11}, "--from", old)) as file:
         assert file["error"][0, 3, 7] == 42
+
+
+def test_failed_replicates_fail_again_at_the_same_steps(program):
+    only_heads = {"world.bias": 0.55, "measures.m": "1 / (observed - 10)"}
+    settings = SMALL | STATE | only_heads | {"steps": 20}
+    old = program.run(settings, status=3)
+    fresh = program.run(settings | {"steps": 60}, status=3)
+    assert_same_results(program.run(settings | {"steps": 60}, "--from", old, status=3), fresh)
+    with h5py.File(old) as first, h5py.File(fresh) as second:
+        assert 0 < first["failed"][()].sum() < second["failed"][()].sum()
 
 
 def test_it_resumes_without_the_old_file(program):

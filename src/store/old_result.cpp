@@ -8,7 +8,7 @@
 namespace credence {
 namespace {
 
-constexpr std::uint64_t most_copied_at_once = 1 << 20;
+constexpr std::uint64_t most_copied_at_once = 1 << 15;  // which stays in the cache
 
 std::uint64_t length_of(const h5::Dataset& dataset) { return dataset.extent()[0].last; }
 
@@ -47,7 +47,8 @@ class ValueCopier {
   void copy(const Carried& carried, const Region& region) {
     const h5::Dataset* source = old_.find(old_path(carried, region.path));
     if (!source || (old_.version() == 1 && is_verdict_of_version_1(region.path))) {
-      return writer_.write<double>(region, std::vector(h5::volume(region.box), blank(region.path)));
+      const double value = stand_in(carried, region.path);
+      return writer_.write<double>(region, std::vector(h5::volume(region.box), value));
     }
     if (region.dimensions[0] == Dimension::agent) {  // names may have more digits than a double
       return writer_.write<std::int64_t>(region, source->read<std::int64_t>(region.box));
@@ -72,7 +73,12 @@ class ValueCopier {
     return ResultPlan::agents_path(carried.old_condition, path.substr(prefix));
   }
 
-  static double blank(const std::string& path) {
+  // For a dataset that the old result lacks.
+  double stand_in(const Carried& carried, const std::string& path) const {
+    if (path == ResultPlan::moving_truth) {  // it stood still
+      const Block condition{carried.old_condition, carried.old_condition + 1};
+      return old_.find("truth")->read<double>({condition})[0];
+    }
     if (path == "failed" || path == ResultPlan::state_sizes) return 0;
     return path == "outcome" || path.ends_with("/outcome") ? -1 : std::nan("");
   }

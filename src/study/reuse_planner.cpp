@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "engine/census.hpp"
 #include "study/version1_work.hpp"
 
 namespace credence {
@@ -44,7 +45,8 @@ class ReusePlanner {
   }
 
   void add_condition(std::uint64_t condition) {
-    const Counterpart old = counterpart_of(condition);
+    Counterpart old = counterpart_of(condition);
+    if (old.obstacle.empty()) old.obstacle = missing_figure(condition);
     if (!old.obstacle.empty()) return compute({condition, {0, plan_.replicates}}, old.obstacle);
     const std::vector<OldReplicate> replicates = replicates_of(old.condition);
     const std::string unrecorded = missing_record(condition, old.condition);
@@ -127,6 +129,21 @@ class ReusePlanner {
       if (!can_be_carried(dataset, plan_, 0)) return dataset.path + " cannot be carried over";
       if (!may_be_blank(dataset, plan_) && !old_.find(dataset.path))
         return dataset.path + " was not recorded";
+    }
+    return {};
+  }
+
+  // Figures that the old result lacks are left blank, which is right only where they do not apply.
+  std::string missing_figure(std::uint64_t index) {
+    std::vector<std::string> absent;
+    for (const FigurePlan& figure : plan_.figures) {
+      if (figure.name != ResultPlan::moving_truth && !old_.find(figure.name))
+        absent.push_back(figure.name);
+    }
+    if (absent.empty()) return {};
+    BatchResources resources;
+    for (const Figure& own : figures_of(study_.make_condition(index, resources)->model)) {
+      if (std::ranges::count(absent, own.name) > 0) return own.name + " was not recorded";
     }
     return {};
   }

@@ -102,6 +102,18 @@ def test_graphs_can_be_swept_and_set(program):
     assert weighted_edges(changed.network()) == weighted_edges(ring)
 
 
+def test_a_run_starts_from_an_earlier_result(program, capfd):
+    study = {"network": nx.path_graph(4), "world": {"bias": 0.6}, "output": {"state": True}}
+    first = credence.run(study | {"steps": 10, "replicates": 3}, "first.h5", quiet=True)
+    study |= {"steps": 15, "replicates": 4}
+    fresh = credence.run(study, quiet=True)
+    for start in first, "first.h5":
+        assert credence.run(study, start_from=start).data.equals(fresh.data)
+        assert "the first 10 steps of 3" in capfd.readouterr().err
+    with pytest.raises(credence.InputError, match="steps was 10.*`start_from`"):
+        credence.run(study, "first.h5", resume=True)
+
+
 def test_the_inputs_stay_beside_the_result_so_that_it_can_be_resumed_and_repeated(program):
     study = STILL | {"network": nx.path_graph(4), "world": {"bias": 0.6}}
     result = credence.run(study, "out.h5", quiet=True)

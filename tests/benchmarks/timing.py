@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 ENVIRONMENT = os.environ | {
@@ -22,16 +23,20 @@ network = { kind = "watts-strogatz", agents = 300, degree = 6, rewire = 0.1, red
 LARGE = ENSEMBLE.replace("replicates = 1000", "").replace("300, degree = 6", "1e6, degree = 10")
 
 
-def run(binary: str, study: str, keys: str = "", ranks: int = 0) -> tuple[float, str]:
+def run(
+    binary: str, study: str, keys: str = "", ranks: int = 0, flags: Sequence[str] = ()
+) -> tuple[float, str]:
     """Seconds for the whole process, and its notes. `keys` are overrides, between spaces."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "study.toml")
         file.write_text(study)
         command = ["mpirun", "-n", str(ranks)] if ranks else []
-        command += [binary, "run", str(file), "-o", str(file.with_suffix(".h5"))]
+        command += [os.path.abspath(binary), "run", str(file), *flags]
         command += [f"--set={key}" for key in keys.split()]
         began = time.perf_counter()
-        done = subprocess.run(command, env=ENVIRONMENT, check=True, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=folder, env=ENVIRONMENT, check=True, capture_output=True, text=True
+        )
         return time.perf_counter() - began, done.stderr
 
 
