@@ -107,6 +107,7 @@ COLUMNS = {
     "anchor": [0.1, 0, 1, 0.5, 0.3, 0, 0.7],
     "reach": [0.1, 0.2, 0, 1, 0.07, 0.3, 0.1],
     "mistrust": [1, 0, 3, 1.5, 0.5, 20, 2],
+    "here": [0, 1, 1, 0, 1, 1, 1],
 }
 
 WEIGHTED = {"network.file": "weighted.graphml"}

@@ -65,6 +65,9 @@ class Inbox {
   /// What the tile's agents hear of a field that the stage has said it hears.
   Inbox(const Agents& agents, Field heard, std::optional<Weighing> weighing = {});
 
+  /// The same messages, cut down to some of their channels.
+  Inbox channels(std::size_t first, std::size_t count) const;
+
   /// What each agent sent itself.
   Columns own() const { return messages_.from(wiring_.first_own); }
   /// The number of the agent who sent a message that was heard.
@@ -205,8 +208,12 @@ class Inbox {
     });
   }
 
+  /// Of all agents' messages, on a complete network.
+  Columns totals() const;
+
   Agents agents_;
   Field heard_;
+  std::size_t first_channel_ = 0;
   bool is_reweighed_;
   Wiring wiring_;
   Columns messages_;

@@ -23,6 +23,8 @@ class Batch {
   /// Sets the priors.
   void start();
   void restart(std::uint32_t step);
+  /// Gives all memories their start values, for the beliefs as they are now.
+  void start_memories() { run(plan_.start_memories); }
   /// A census, or `report`, may only follow a step that `is_recorded`, or any if replicates can
   /// stop.
   void advance(std::uint32_t steps, bool is_recorded);

@@ -34,9 +34,9 @@ void merge_lanes(const Layout& layout, Columns columns, Ranks::Op op) {
     std::fill_n(columns[c], layout.sum_lanes(), merged[c]);
 }
 
-const double* counted_column(State& state, const Model& model) {
-  const Storage::ParameterPlace& counted = state.parameters[model.counted.index];
-  return counted.spans_batch ? counted.values : nullptr;
+const double* column_by_cell(State& state, Parameter parameter) {
+  const Storage::ParameterPlace& place = state.parameters[parameter.index];
+  return place.spans_batch ? place.values : nullptr;
 }
 
 }  // namespace
@@ -78,7 +78,8 @@ Census::Census(State& state, const Plan& plan)
       model_(layout_.model()),
       width_(layout_.sum_lanes()),
       figure_count_(figures_of(model_).size()),
-      populations_(populations_of(layout_, counted_column(state, model_))),
+      populations_(populations_of(layout_, column_by_cell(state, model_.counted),
+                                  column_by_cell(state, model_.active))),
       figures_(populations() * figure_count_, width_),
       extent_(extent_columns, width_),
       frame_(moments + 1, width_),

@@ -80,6 +80,17 @@ Inbox::Inbox(const Agents& agents, Field heard, std::optional<Weighing> weighing
   wiring_.other_weights = agents[weighing->totals][1];
 }
 
+Inbox Inbox::channels(std::size_t first, std::size_t count) const {
+  Inbox some = *this;
+  some.first_channel_ += first;
+  some.messages_ = messages_.slice(first, count);
+  return some;
+}
+
+Columns Inbox::totals() const {
+  return State::of(agents_).totals(heard_, agents_.arm()).slice(first_channel_, messages_.count);
+}
+
 std::uint32_t Inbox::sender(const Message& message) const {
   return State::of(agents_).agent_at(message.source);
 }
@@ -87,7 +98,7 @@ std::uint32_t Inbox::sender(const Message& message) const {
 Columns Inbox::sum() const {
   State& state = State::of(agents_);
   const bool is_shared = state.layout().is_complete() && !state.has_deaf;
-  return is_shared ? state.totals(heard_, agents_.arm()) : sum(agents_.scratch(messages_.count));
+  return is_shared ? totals() : sum(agents_.scratch(messages_.count));
 }
 
 Columns Inbox::sum(Columns into) const {
@@ -95,7 +106,7 @@ Columns Inbox::sum(Columns into) const {
   State& state = State::of(agents_);
   for (std::size_t c = 0; c < into.count; ++c) {
     if (state.layout().is_complete()) {
-      agents_.copy(state.totals(heard_, agents_.arm())[c], into[c]);
+      agents_.copy(totals()[c], into[c]);
     } else {
       sum_over_links(links_of(agents_, *this, heard_, false), messages_[c], into[c]);
     }
@@ -113,8 +124,7 @@ Columns Inbox::weighted_sum(Columns into) const {
   for (std::size_t c = 0; c < into.count; ++c) {
     if (!layout.is_complete()) {
       sum_over_links(links_of(agents_, *this, heard_, true), messages_[c], into[c]);
-    } else if (const double* total = state.totals(heard_, agents_.arm())[c];
-               layout.weighs_equally()) {
+    } else if (const double* total = totals()[c]; layout.weighs_equally()) {
       agents_.each([total, sums = into[c], each = wiring_.own_weights](std::size_t i) {
         sums[i] = total[i] * each[i];
       });

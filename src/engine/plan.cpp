@@ -127,6 +127,7 @@ Plan::Plan(const Layout& layout, const std::vector<Field>& recorded, const Stage
   step = into_passes(short_cuts.apply(std::move(quiet), always + recorded));
   start = into_passes(model.start);
   restart = into_passes(needed_stages(model.start, unsaved));
+  start_memories = into_passes(model.start_memories);
   review = into_passes(model.review);
   swaying = into_passes(model.swaying);
   if (!model.stop->is_tested()) bridge = bridge_between(step, short_cuts);
@@ -134,7 +135,7 @@ Plan::Plan(const Layout& layout, const std::vector<Field>& recorded, const Stage
   rooms.assign(fields.size(), Room::none);
   for (const Field field : saved + recorded + read_by_census(model))
     enlarge(rooms, field, Room::batch);
-  for (const Passes* passes : {&start, &step, &recorded_step, &review, &swaying}) {
+  for (const Passes* passes : {&start, &start_memories, &step, &recorded_step, &review, &swaying}) {
     for (const Pass& pass : *passes) make_room(rooms, pass);
   }
 }

@@ -31,7 +31,7 @@ struct Plan {
   std::vector<Room> rooms;
 
   /// `restart` is the part of `start` that saved state does not replace.
-  Passes start, restart, step, review, swaying;
+  Passes start, restart, start_memories, step, review, swaying;
   /// A step after which more is read than `step` writes. Empty if that is never so.
   Passes recorded_step;
   /// `step` leaves some saved field behind, so any run of steps has to end with `recorded_step`.

@@ -40,7 +40,8 @@ const double* Population::gather(const double* column, BigVector<double>& room) 
   return room.data();
 }
 
-std::vector<Population> populations_of(const Layout& layout, const double* counted) {
+std::vector<Population> populations_of(const Layout& layout, const double* counted,
+                                       const double* active) {
   const Groups& groups = layout.model().groups;
   const std::size_t lanes = layout.lanes(), count = 1 + population_names(groups).size();
   const std::size_t first_view = count - groups.view_names().size();
@@ -49,6 +50,7 @@ std::vector<Population> populations_of(const Layout& layout, const double* count
     const std::vector<std::vector<bool>>& views = layout.replicate(lane).membership.views;
     const std::uint64_t first_agent = layout.replicate(lane).shard->network().held().first;
     for (std::size_t cell = lane; cell < layout.real_cells(); cell += lanes) {
+      if (active && active[cell] == 0) continue;
       if (counted && counted[cell] > 0) cells[0][lane].push_back(cell);
       if (layout.groups()) cells[1 + layout.groups()[cell]][lane].push_back(cell);
       for (std::size_t v = 0; v < views.size(); ++v) {

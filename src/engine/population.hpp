@@ -55,8 +55,9 @@ class Population {
 };
 
 /// Collective. The counted agents, then the exclusive groups with `rest` first, then the views.
-/// `counted` is the parameter's column by cell, or null if all count.
-std::vector<Population> populations_of(const Layout& layout, const double* counted);
+/// `counted` and `active` are those parameters' columns by cell, or null if they are 1 for all.
+std::vector<Population> populations_of(const Layout& layout, const double* counted,
+                                       const double* active);
 
 /// The names of those after the first.
 std::vector<std::string> population_names(const Groups& groups);

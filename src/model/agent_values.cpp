@@ -95,7 +95,15 @@ std::string AgentValueReader::prefix(std::size_t group) const {
 }
 
 const Setting* AgentValueReader::override_of(std::size_t group, const std::string& key) const {
-  return group == 0 ? nullptr : settings_.find(prefix(group) + key);
+  const bool is_asked = group > 0 && (audience.empty() || audience[group]);
+  return is_asked ? settings_.find(prefix(group) + key) : nullptr;
+}
+
+bool AgentValueReader::all_override(const std::string& key) const {
+  for (std::size_t group = 0; group < audience.size(); ++group) {
+    if (audience[group] && !override_of(group, key)) return false;
+  }
+  return !audience.empty();
 }
 
 // Whether the population's value of `key` has no bearing on the group.
@@ -119,7 +127,7 @@ std::function<bool(Agent)> AgentValueReader::applies_to(const Setting& setting,
   while (!setting.key.starts_with(prefix(owner))) --owner;
   std::vector<std::size_t> users{owner};
   for (std::size_t group = 1; owner == 0 && group < groups(); ++group) {
-    if (!replaces(group, key)) users.push_back(group);
+    if (!replaces(group, key) && (audience.empty() || audience[group])) users.push_back(group);
   }
   return [this, users](Agent agent) {
     return std::ranges::any_of(users, [&](auto group) { return groups_.may_hold(group, agent); });
@@ -128,6 +136,11 @@ std::function<bool(Agent)> AgentValueReader::applies_to(const Setting& setting,
 
 AgentValue AgentValueReader::parse(const Setting& setting, const std::string& key,
                                    const Range& range, std::size_t arm) const {
+  const bool takes_flags =
+      range.whole && range.low == yes_or_no.low && range.high == yes_or_no.high;
+  if (takes_flags && !setting.is_table() && !setting.is_number()) {
+    return AgentValue::constant(setting.flag() ? 1 : 0);
+  }
   if (!setting.is_table()) return AgentValue::constant(setting.number(range));
   setting.allow_only({"uniform", "normal", "beta", "gamma", "choice", "weights", "column"});
   const bool weighted = setting.find("weights") != nullptr;

@@ -7,11 +7,19 @@
 
 namespace credence {
 
+/// The range of a value that may also be written as true or false.
+inline constexpr Range yes_or_no = Range::counts(0, 1);
+
 class AgentValueReader {
  public:
   AgentValueReader(Settings& settings, std::uint64_t seed, const Roster& roster,
                    const Groups& groups)
       : settings_(settings), seed_(seed), roster_(roster), groups_(groups) {}
+
+  /// By exclusive group, whether it follows the rule that is being made. Empty between rules.
+  std::vector<bool> audience;
+  /// Whether each group of the audience overrides the key, so that nobody needs a common value.
+  bool all_override(const std::string& key) const;
 
   const Roster& roster() const { return roster_; }
   /// The number of exclusive groups, with `rest`, which is group 0.

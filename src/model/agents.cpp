@@ -77,6 +77,7 @@ const double* Agents::uniforms(const RandomKey& key) const {
 }
 
 void Agents::fail(std::size_t i, const std::string& problem) const {
+  if (storage_->concerned && storage_->concerned[i] == 0) return;
   storage_->fail(first_ + i, problem);
 }
 

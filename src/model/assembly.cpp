@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <credence/choice.hpp>
 
+#include "core/text.hpp"
+
 namespace credence {
 namespace {
 
@@ -33,8 +35,11 @@ void make_recordable(Setup& setup, const std::string& key, const std::vector<Age
 AgentValue Setup::agent_value(const std::string& key, const Range& range,
                               std::optional<double> fallback) {
   const AgentValueReader& reader = Assembly::of(*this).reader;
-  const Setting& base = fallback ? settings.get(key, *fallback) : settings.get(key);
-  AgentValue value = reader.with_overrides(reader.parse(base, key, range), key, range);
+  AgentValue common = AgentValue::constant(std::nan(""));
+  if (!reader.all_override(key)) {
+    common = reader.parse(fallback ? settings.get(key, *fallback) : settings.get(key), key, range);
+  }
+  AgentValue value = reader.with_overrides(common, key, range);
   make_recordable(*this, key, {value});
   return value;
 }
@@ -59,9 +64,13 @@ StartValue Setup::start_value(AgentValue value) {
 Field Setup::field(FieldSpec spec) { return Assembly::of(*this).registry.add(std::move(spec)); }
 
 Memory Setup::memory(const std::string& name, const std::string& meaning) {
-  const std::string unnamed = fmt::format("memory {}", Assembly::of(*this).registry.fields.size());
-  return {field(
-      {.name = name.empty() ? unnamed : name, .by_arm = true, .saved = true, .meaning = meaning})};
+  const Assembly& setup = Assembly::of(*this);
+  std::string own = name;
+  // Events carry fields over by name, so a made-up one must not depend on the other parts.
+  for (int number = 0; name.empty() && (own.empty() || setup.registry.field(own)); ++number) {
+    own = fmt::format("memory {} of {}", number, lower(setup.part->text()));
+  }
+  return {field({.name = own, .by_arm = true, .saved = true, .meaning = meaning})};
 }
 
 Field Setup::choices() {
@@ -73,7 +82,7 @@ Field Setup::choices() {
 void Setup::require_family(const std::vector<std::string>& families,
                            const std::string& instead) const {
   if (std::ranges::find(families, family->name) != families.end()) return;
-  const Setting& rule = settings.get("social.rule", "average");
+  const Setting& rule = *static_cast<const Assembly&>(*this).part;
   rule.fail(fmt::format("is {}, which is for {} beliefs and means nothing for {} ones; use {}",
                         rule.toml(), fmt::join(families, " or "), family->name, instead));
 }

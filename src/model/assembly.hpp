@@ -14,6 +14,13 @@ class CountTables;
 struct BatchResources {
   std::size_t conditions = 1;
   std::shared_ptr<CountTables> count_tables;
+  std::shared_ptr<BatchResources> later;
+
+  /// Those of the batch that takes over at the next event.
+  BatchResources& after_event() {
+    if (!later) later = std::make_shared<BatchResources>(BatchResources{.conditions = conditions});
+    return *later;
+  }
 };
 
 class Assembly final : public Setup {
@@ -33,6 +40,8 @@ class Assembly final : public Setup {
   BatchResources& resources;
   /// The key of the world that some group is shown falsely, if any is.
   std::string deception;
+  /// The setting that names the world, the choice or the rule that is being made.
+  const Setting* part = nullptr;
 
   /// Conditions that differ only in such keys share a batch, and run on the stages of the first. So
   /// the key's value must reach tiles only through parameters, start values and fields' starts.

@@ -2,8 +2,10 @@
 
 #include <stdexcept>
 
+#include "core/text.hpp"
 #include "model/choices/choices.hpp"
 #include "model/formulas/formulas.hpp"
+#include "model/mixed_rules.hpp"
 #include "model/rules/rules.hpp"
 #include "model/worlds/worlds.hpp"
 
@@ -59,11 +61,36 @@ void add(std::map<std::string, Factory>& all, const std::string& name, Factory m
 }
 
 template <class Factory>
-const Factory& named(const std::map<std::string, Factory>& all, const Setting& setting) {
+auto make_named(const std::map<std::string, Factory>& all, const Setting& setting, Setup& setup) {
   std::vector<std::string> names;
   names.reserve(all.size());
   for (const auto& [name, make] : all) names.push_back(name);
-  return all.at(setting.choice(names));
+  Assembly::of(setup).part = &setting;
+  return all.at(setting.choice(names))(setup);
+}
+
+// The rules that `key` names, for everyone and in groups. Each is made once, for all who follow it.
+template <class Part, class Make>
+std::unique_ptr<Part> make_for_groups(Assembly& setup, const std::string& key, const char* fallback,
+                                      Make make) {
+  std::vector<Followed<Part>> parts;
+  const Setting& common = setup.settings.get(key, fallback);
+  for (std::size_t group = 0; group < setup.reader.groups(); ++group) {
+    const Setting* own = setup.reader.override_of(group, key);
+    const Setting& name = own ? *own : common;
+    auto same = std::ranges::find(parts, lower(name.toml()),
+                                  [](auto& one) { return lower(one.named_by->toml()); });
+    if (same == parts.end()) {
+      same = parts.insert(same, {nullptr, &name, std::vector<bool>(setup.reader.groups())});
+    }
+    same->groups[group] = true;
+  }
+  for (Followed<Part>& one : parts) {
+    setup.reader.audience = one.groups;
+    one.part = make(*one.named_by);
+  }
+  setup.reader.audience.clear();
+  return parts.size() == 1 ? std::move(parts[0].part) : mix(setup, std::move(parts));
 }
 
 }  // namespace
@@ -77,18 +104,23 @@ void add_choice(const std::string& name, ChoiceFactory make) {
 void add_rule(const std::string& name, RuleFactory make) { add(rules(), name, std::move(make)); }
 
 std::unique_ptr<World> make_world(Setup& setup) {
-  return named(worlds(), setup.settings.get("world.kind", "coin"))(setup);
+  return make_named(worlds(), setup.settings.get("world.kind", "coin"), setup);
 }
 
 std::unique_ptr<Choice> make_choice(Setup& setup) {
-  return named(choices(), setup.settings.get("choice.rule", "greedy"))(setup);
+  return make_for_groups<Choice>(
+      Assembly::of(setup), "choice.rule", "greedy",
+      [&](const Setting& name) { return make_named(choices(), name, setup); });
 }
 
 std::unique_ptr<Rule> make_rule(Setup& setup) {
-  std::unique_ptr<Rule> rule = named(rules(), setup.settings.get("social.rule", "average"))(setup);
-  if (rule->sends == Rule::Sends::mean) rule->channels = 1;
-  if (rule->sends == Rule::Sends::evidence) rule->channels = 2;
-  return rule;
+  return make_for_groups<Rule>(Assembly::of(setup), "social.rule", "average",
+                               [&](const Setting& name) {
+                                 std::unique_ptr<Rule> rule = make_named(rules(), name, setup);
+                                 if (rule->sends == Rule::Sends::mean) rule->channels = 1;
+                                 if (rule->sends == Rule::Sends::evidence) rule->channels = 2;
+                                 return rule;
+                               });
 }
 
 }  // namespace credence

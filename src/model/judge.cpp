@@ -6,6 +6,7 @@
 
 #include "model/assembly.hpp"
 #include "model/families/grid.hpp"
+#include "model/mixed_rules.hpp"
 #include "model/promises.hpp"
 
 namespace credence {
@@ -32,7 +33,7 @@ Judge::Judge(Setup& setup, const Truth& truth, const Rule& rule, const Choice* c
       truth_(truth),
       known_(known) {
   read_criterion(setup);
-  read_resolution(setup);
+  read_resolution(setup, rule);
   cuts_off_ = promised<Polarizing>(rule) && asks_for_credence();
   Assembly& assembly = Assembly::of(setup);
   assembly.may_differ_by_lane("outcome.tolerance");
@@ -61,10 +62,10 @@ void Judge::read_criterion(Setup& setup) {
   }
 }
 
-void Judge::read_resolution(Setup& setup) {
+void Judge::read_resolution(Setup& setup, const Rule& rule) {
   if (const Setting* stated = setup.settings.find("outcome.resolution")) {
     resolution_ = stated->number(Range::non_negative());
-  } else if (setup.settings.asked().contains("social.confidence")) {
+  } else if (setup.settings.asked().contains("social.confidence") && !promised<Mix>(rule)) {
     resolution_ =
         Assembly::of(setup).reader.mean_of("social.confidence", Range::non_negative()) / 2;
   }

@@ -62,7 +62,7 @@ class Judge {
 
  private:
   void read_criterion(Setup& setup);
-  void read_resolution(Setup& setup);
+  void read_resolution(Setup& setup, const Rule& rule);
   const double* assess_choices(const Agents& agents, double* standings) const;
   void compare_options(const Agents& agents, double* preferences, double* settles) const;
 

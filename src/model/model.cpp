@@ -58,16 +58,19 @@ class Builder {
     const std::vector<Field> rule_fields = declared_by([&] { model_.rule = make_rule(setup_); });
     model_.pooling = std::make_unique<Pooling>(setup_, *model_.rule, belief_and(rule_fields));
     model_.self_weight = SelfWeight(setup_, *model_.rule);
+    model_.presence = Presence::read(setup_, model_.self_weight, *model_.pooling);
     model_.anchor = Anchor::read(setup_);
     add_belief_variables(model_);
     model_.observation = std::make_unique<Observation>(setup_);
     links_up_ = model_.pooling->weighing;
     model_.rewiring = Rewiring::read(setup_, model_.notes);
     model_.formulas = FormulaStages::read(setup_, model_);
-    model_.counted = setup_.parameter(counted_agents(model_.groups));
+    count_agents();
     model_.judge =
         std::make_unique<Judge>(setup_, *model_.truth, *model_.rule, model_.choice.get(), known_);
     add_review(setup_, model_);
+    if (model_.presence && model_.rewiring)
+      append(model_.review, model_.presence->weighing_links());
     append(model_.review, model_.formulas.review);
     model_.stop = std::make_unique<Stop>(setup_, model_);
     counting_choices_ = count_best_choices(setup_, model_, known_);
@@ -86,8 +89,10 @@ class Builder {
          .writes = state,
          .by_arm = true,
          .run = start_rule}};
+    model_.start_memories = Stages{model_.start.back()} + model_.formulas.first_memories;
     if (model_.anchor) model_.start.push_back(model_.anchor->dropping(model_.belief));
     if (model_.forgetting) model_.start.push_back(model_.forgetting->noting_priors(model_.belief));
+    if (model_.presence) append(model_.start, model_.presence->weighing_links());
     append(model_.start, model_.formulas.start);
   }
 
@@ -95,6 +100,7 @@ class Builder {
     Stages& step = model_.step;
     const Observation& observation = *model_.observation;
     append(step, model_.truth->moving + model_.truth->finding);
+    if (model_.presence && model_.links_change()) append(step, model_.presence->weighing_links());
     append(step, model_.stop->opening_stages());
     if (model_.forgetting) step.push_back(model_.forgetting->stage(model_.belief));
     std::vector<Field> in_sight = model_.truth->path;
@@ -104,11 +110,13 @@ class Builder {
       in_sight.push_back(model_.choices);
     }
     step.push_back(observing(*model_.world, observation, in_sight, world_fields_));
+    if (model_.presence) step.push_back(model_.presence->withholding(*model_.world, observation));
     step.push_back(keeping(*model_.world, observation));
     if (!model_.rule->pools_evidence) step.push_back(learning(model_.belief, observation));
     step.push_back(model_.pooling->sending(observation.evidence));
     append(step, model_.formulas.listening);
     append(step, model_.pooling->absorbing(model_.anchor));
+    if (model_.presence) step = model_.presence->sparing(setup_, agents_state(), step);
     append(step, model_.stop->closing_stages());
   }
 
@@ -128,6 +136,12 @@ class Builder {
           "it out",
           name));
     }
+  }
+
+  void note_ignored_weights() {
+    if (!setup_.reader.roster().weighted || model_.rule->uses_weights) return;
+    model_.notes.push_back(fmt::format("the network has weights, and the rule {} ignores them",
+                                       setup_.settings.get("social.rule").toml()));
   }
 
   std::string shape() {
@@ -156,6 +170,25 @@ class Builder {
     const auto* conformity = promised<Conformity>(*model_.choice);
     return conformity ? conformity->stages(setup_, known_, state, links_up_)
                       : choosing_stages(setup_, *model_.choice, known_, state);
+  }
+
+  void count_agents() {
+    AgentValue counted = counted_agents(model_.groups);
+    if (model_.presence) counted = only_where(model_.registry[model_.presence->active()], counted);
+    model_.counted = setup_.parameter(counted);
+    model_.active =
+        model_.presence ? model_.presence->active() : setup_.parameter(AgentValue::constant(1));
+  }
+
+  // What agents keep from step to step, or may have to for a later event.
+  std::vector<Field> agents_state() const {
+    std::vector<Field> state = model_.registry.fields_from(0);
+    std::erase_if(state, [&](Field field) {
+      const FieldSpec& spec = model_.registry[field];
+      const bool lasts = spec.saved || (model_.choice && field == model_.choices);
+      return !lasts || spec.scope != Scope::agent || field == model_.observation->kept;
+    });
+    return state;
   }
 
   std::vector<Field> belief_and(const std::vector<Field>& more) const {
@@ -187,6 +220,7 @@ Model::Model(Settings& settings, std::uint64_t seed, const Roster& roster,
   keep_plain_credences(setup, *this);
   add_link_changes(setup, *this);
   builder.note_counted_zealots();
+  builder.note_ignored_weights();
   shape = builder.shape();
 }
 

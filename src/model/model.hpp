@@ -9,6 +9,7 @@
 #include "model/stages/forgetting.hpp"
 #include "model/stages/learning.hpp"
 #include "model/stages/pooling.hpp"
+#include "model/stages/presence.hpp"
 #include "model/stop.hpp"
 
 namespace credence {
@@ -49,6 +50,7 @@ struct Model {
   SelfWeight self_weight;
   std::optional<Anchor> anchor;
   std::optional<Forgetting> forgetting;
+  std::optional<Presence> presence;  // if some agents are not active
   std::unique_ptr<Truth> truth;
   std::unique_ptr<Observation> observation;
   std::unique_ptr<Pooling> pooling;
@@ -58,11 +60,15 @@ struct Model {
 
   Field belief;
   Field choices;  // only in a bandit
-  /// 1 for the agents who are part of the population, and else 0.
-  Parameter counted;
+  /// 1 for the agents who are active, and for those of them who are part of the population.
+  Parameter active, counted;
 
   /// Sets the priors, and works out the fields that then never change.
   Stages start;
+  /// The part of `start` that an event repeats with the beliefs of the moment, for new memories.
+  Stages start_memories;
+  /// The saved fields that do not carry over from the model before an event.
+  std::vector<Field> begins_anew;
   Stages step;
   /// Prepares a census: it writes `means`, `standings` if anyone is judged, and the measures.
   Stages review;

@@ -25,6 +25,12 @@ Field Registry::add(FieldSpec spec) {
   return field;
 }
 
+std::optional<Field> Registry::field(const std::string& name) const {
+  const auto found = std::ranges::find(fields, name, &FieldSpec::name);
+  if (found == fields.end()) return {};
+  return Field{std::size_t(found - fields.begin())};
+}
+
 std::vector<Field> Registry::fields_from(std::size_t first) const {
   std::vector<Field> some;
   for (std::size_t index = first; index < fields.size(); ++index) some.push_back({index});

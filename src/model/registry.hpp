@@ -34,6 +34,7 @@ struct Registry {
   Field add(FieldSpec spec);
   const FieldSpec& operator[](Field field) const { return fields[field.index]; }
   const AgentValue& operator[](Parameter parameter) const { return parameters[parameter.index]; }
+  std::optional<Field> field(const std::string& name) const;
   /// The fields from this index on.
   std::vector<Field> fields_from(std::size_t first) const;
   std::vector<Field> saved_fields() const;

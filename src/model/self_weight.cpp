@@ -1,6 +1,7 @@
 #include "model/self_weight.hpp"
 
 #include "core/text.hpp"
+#include "model/mixed_rules.hpp"
 
 namespace credence {
 namespace {
@@ -25,7 +26,8 @@ SelfWeight::SelfWeight(Assembly& setup, const Rule& rule) {
     if (setting && !names_loops)
       own = reader.parse(*setting, self_weight_key, Range::probability());
     // Any other value lets a group hear where the rest do not.
-    const bool matters = rule.uses_weights || can_be_one(own) || can_be_one(values[0]);
+    const bool matters = (group == 0 ? rule : rule_of_group(rule, group)).uses_weights ||
+                         can_be_one(own) || can_be_one(values[0]);
     if (setting && !matters) continue;
     setup.settings.find(key);
     from_loops |= names_loops;

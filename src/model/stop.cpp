@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/mixed_rules.hpp"
 #include "model/model.hpp"
 #include "model/promises.hpp"
 #include "model/stages/conformity.hpp"
@@ -75,6 +76,10 @@ void Stop::refuse_if_misleading(const Setting& stop, const Assembly& setup) cons
   if (at_ != At::final_verdict) return;
   std::string cause;
   if (model_.self_weight.deafens) cause = "some agents have a social.self_weight of 1";
+  for (std::size_t group = 0; promised<Mix>(*model_.rule) && group < setup.reader.groups();
+       ++group) {
+    if (rule_of_group(*model_.rule, group).channels == 0) cause = "some agents hear nobody";
+  }
   if (!setup.deception.empty()) cause = "a group is shown a false " + setup.deception;
 
   if (!judge.asks_for_credence()) cause = "beliefs are not judged by a credence in the truth";
@@ -144,11 +149,11 @@ void Stop::note_verdict(const Agents& agents) const {
 void Stop::note_lock(const Agents& agents, const double* standings, const double* active) const {
   double *certain = agents.scratch()[0], *open = agents[obstacles_][may_be_swayed];
   model_.judge->assess_credence(agents, beyond_doubt, certain);
-  agents.each([=, counted = agents[model_.counted],
+  agents.each([=, counted = agents[model_.counted], takes_part = agents[model_.active],
                roles = agents[model_.roles][0]](std::size_t i) {
     const double may_waver = math::only_if(!(math::min(certain[i], standings[i]) > 0), active[i]);
     open[i] = may_waver + math::only_if(standings[i] == 0, counted[i]);
-    roles[i] = active[i] > 0 ? Model::speaks : Model::listens;
+    roles[i] = takes_part[i] * (active[i] > 0 ? Model::speaks : Model::listens);
   });
 }
 

@@ -38,6 +38,7 @@ class Storage {
   const std::uint32_t* replicates = nullptr;  // the same in every tile
   const std::uint8_t* groups = nullptr;       // null without exclusive groups
   bool has_deaf = false;                      // some agent hears nobody
+  const double* concerned = nullptr;  // if set, 0 for the agents of the tile who cannot fail
   Columns free_scratch;
   LinkKeeper* link_keeper = nullptr;  // null unless links change
 

@@ -81,6 +81,7 @@ struct ConditionPlan {
   bool weighted = false;
   bool redraws = false;
   bool rewires = false;
+  bool changes_network = false;  // at an event
   /// Its edges are stored with the steps at which they are there. With a `period` those repeat.
   bool has_spells = false;
   std::uint64_t period = 0;

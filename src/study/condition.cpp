@@ -65,21 +65,26 @@ bool needs_whole_network(const Settings& settings, const Design& design) {
   const auto lists_names = [](const Setting* setting) { return setting->key.ends_with(".names"); };
   const auto rewires = [](const Setting* setting) { return setting->key.ends_with("links.drop"); };
   if (std::ranges::any_of(settings.under(""), rewires)) return true;
+  const auto is_network = [](const Setting* setting) {
+    return setting->key.find(".network.") != std::string::npos;
+  };
   return design.metrics || settings.peek("agents.file") || (recorded && recorded->is_list()) ||
+         std::ranges::any_of(settings.under("events."), is_network) ||
          std::ranges::any_of(settings.under("groups."), lists_names);
 }
 
-std::shared_ptr<const NetworkSource> open(Settings& settings, Design& design, Inputs& inputs) {
-  inputs.networks.allow_parts = inputs.allow_parts && !needs_whole_network(settings, design);
-  std::shared_ptr<const NetworkSource> source =
-      open_network(settings, design.seed, SelfWeight::uses_loops(settings), inputs.networks);
-  if (settings.peek("network.time")) design.schedule = read_schedule(settings, source->contacts());
-  return source;
+std::shared_ptr<const NetworkSource> open(Settings& settings, const Design& design,
+                                          Inputs& inputs) {
+  return open_network(settings, design.seed, SelfWeight::uses_loops(settings), inputs.networks);
+}
+
+Roster roster_of(const NetworkSource& source) {
+  return {source.agents(),      &source.names(),   {&source.attributes()},
+          source.is_complete(), source.weighted(), source.contacts()};
 }
 
 Roster roster_of(Settings& settings, const NetworkSource& source, Inputs& inputs) {
-  Roster roster{source.agents(),      &source.names(),   {&source.attributes()},
-                source.is_complete(), source.weighted(), source.contacts()};
+  Roster roster = roster_of(source);
   if (const Setting* file = settings.find("agents.file")) {
     // The names of a generated network follow from its size, and do not outlive its condition.
     const Names* names = settings.peek("network.file") ? &source.names() : nullptr;
@@ -90,6 +95,49 @@ Roster roster_of(Settings& settings, const NetworkSource& source, Inputs& inputs
     roster.tables.insert(roster.tables.begin(), &inputs.tables.at(key));
   }
   return roster;
+}
+
+void add_later_phase(std::deque<Phase>& phases, std::span<const Event> latest, Settings& settings,
+                     const Design& design, Inputs& inputs, BatchResources& resources) {
+  const Phase& before = phases.back();
+  refuse_networks_beside_contacts(latest, settings);
+  if (!settings.peek("network.agents")) {
+    settings.set({"network.agents",
+                  "agents",
+                  {settings.file_name(), {}},
+                  std::int64_t{before.roster.agents}});
+  }
+  std::shared_ptr<const NetworkSource> source = open(settings, design, inputs);
+  check_same_agents(settings, *source, *phases[0].source);
+  // The agents keep the names and the columns that they had.
+  Roster roster = roster_of(*source);
+  roster.names = before.roster.names;
+  roster.tables = before.roster.tables;
+  phases.emplace_back(latest[0].step, source, roster, settings, design.seed, resources);
+  phases.back().brings_network = source->identity() != before.source->identity();
+  join_models(before.model, phases.back().model, latest, settings);
+}
+
+std::deque<Phase> read_phases(Settings& given, const std::vector<Event>& events, Design& design,
+                              Inputs& inputs, BatchResources& first_resources) {
+  inputs.networks.allow_parts = inputs.allow_parts && !needs_whole_network(given, design);
+  std::deque<Phase> phases;
+  BatchResources* resources = &first_resources;
+  for_each_phase(given, events, [&](std::span<const Event> latest, Settings& settings) {
+    if (!latest.empty()) {
+      resources = &resources->after_event();
+      return add_later_phase(phases, latest, settings, design, inputs, *resources);
+    }
+    const std::shared_ptr<const NetworkSource> source = open(settings, design, inputs);
+    if (settings.peek("network.time"))
+      design.schedule = read_schedule(settings, source->contacts());
+    check_steps_of(events, given, design.schedule.steps);
+    phases.emplace_back(0, source, roster_of(settings, *source, inputs), settings, design.seed,
+                        *resources);
+    for (const Event& event : events) check_groups_of(event, phases[0].model.groups);
+  });
+  save_for_later(phases);
+  return phases;
 }
 
 // Empty for all of them. A sample is drawn by Floyd's method.
@@ -136,6 +184,23 @@ std::vector<Column> stored_attributes(const Roster& roster, const ConditionPlan&
   return columns;
 }
 
+// All go into one list of edges, unless that would mean spelling out a large complete network.
+void plan_later_networks(const std::deque<Phase>& phases, ConditionPlan& plan) {
+  constexpr double most_implied_arcs = 2e6;
+  plan.changes_network = true;
+  plan.has_spells =
+      plan.rewires || std::ranges::none_of(phases, [](const Phase& phase) {
+        return phase.source->is_complete() && phase.source->arcs() > most_implied_arcs;
+      });
+  if (!plan.has_spells) return;
+  plan.complete = false;
+  for (const Phase& phase : phases) {
+    plan.directed |= phase.source->directed();
+    plan.weighted |= phase.source->weighted();
+    plan.redraws |= phase.source->redraws();
+  }
+}
+
 }  // namespace
 
 Design::Design(Settings& settings, std::size_t conditions)
@@ -158,15 +223,35 @@ Design::Design(Settings& settings, std::size_t conditions)
 
 Condition::Condition(Settings& settings, Inputs& inputs, BatchResources& resources)
     : design(settings, inputs.conditions),
-      source(open(settings, design, inputs)),
-      roster(roster_of(settings, *source, inputs)),
-      model(settings, design.seed, roster, resources) {
+      events(read_events(settings)),
+      phases(read_phases(settings, events, design, inputs, resources)) {
   if (!design.metrics) return;
   Traits named = read_traits(
       settings, source->names(), [&](const Setting& name) -> auto& { return roster.column(name); });
   if (!named.numbers.empty() || !named.categories.empty()) {
     traits = std::make_shared<const Traits>(std::move(named));
   }
+}
+
+std::size_t Condition::phase_at(std::uint64_t step) const {
+  return std::ranges::upper_bound(phases, step, {}, &Phase::first_step) - phases.begin() - 1;
+}
+
+bool Condition::changes_network() const {
+  return std::ranges::count(phases, true, &Phase::brings_network) > 1;
+}
+
+double Condition::arcs_of_all_networks() const {
+  double arcs = 0;
+  for (const Phase& phase : phases) arcs += phase.brings_network ? phase.source->arcs() : 0;
+  return arcs;
+}
+
+bool Condition::moves_truth() const {
+  return std::ranges::any_of(phases, [&](const Phase& phase) {
+    const Truth& truth = *phase.model.truth;
+    return truth.moves() || truth.first_value() != model.truth->first_value();
+  });
 }
 
 ConditionPlan Condition::plan(Settings& settings) const {
@@ -182,7 +267,10 @@ ConditionPlan Condition::plan(Settings& settings) const {
     plan.attributes = stored_attributes(roster, plan);
   plan.arms = model.world->payoffs.size();
   for (const std::string& name : design.variables) {
-    const Variable* variable = model.registry.variable(name);
+    const Variable* variable = nullptr;
+    for (const Phase& phase : phases) {
+      if (!variable) variable = phase.model.registry.variable(name);
+    }
     if (!variable || std::ranges::count(plan.variables, variable->name, &VariablePlan::name) > 0)
       continue;
     plan.variables.push_back({variable->name, variable->meaning, variable->by_arm && plan.arms > 0,
@@ -192,12 +280,14 @@ ConditionPlan Condition::plan(Settings& settings) const {
   plan.directed = source->directed();
   plan.weighted = source->weighted();
   plan.redraws = source->redraws();
-  plan.rewires = model.rewiring.has_value();
+  plan.rewires = phases.back().model.rewiring.has_value();
   plan.complete = source->is_complete() && !plan.rewires;
   if (const ContactRecord* record = source->contacts()) {
     plan.has_spells = true;
     plan.period = record->repeats() ? record->steps() : 0;
     plan.weighted = record->weighted();
+  } else if (changes_network()) {
+    plan_later_networks(phases, plan);
   }
   return plan;
 }

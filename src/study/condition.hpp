@@ -1,10 +1,9 @@
 // One condition of a study, ready to run: its networks, its model and what is recorded of it.
 #pragma once
 
-#include "model/model.hpp"
-#include "network/source.hpp"
 #include "network/traits.hpp"
 #include "store/result_plan.hpp"
+#include "study/phase.hpp"
 
 namespace credence {
 
@@ -37,14 +36,25 @@ struct Inputs {
 struct Condition {
   /// Asks for and checks every key. Collective the first time that `inputs` meets a network file.
   Condition(Settings& settings, Inputs& inputs, BatchResources& resources);
+  Condition(const Condition&) = delete;
 
   /// All but the places of the edges, which take the networks themselves to know.
   ConditionPlan plan(Settings& settings) const;
 
+  /// The number of the phase that a step belongs to.
+  std::size_t phase_at(std::uint64_t step) const;
+  /// Whether some event brings another network.
+  bool changes_network() const;
+  double arcs_of_all_networks() const;
+  bool moves_truth() const;
+
   Design design;
-  std::shared_ptr<const NetworkSource> source;
-  Roster roster;
-  Model model;
+  std::vector<Event> events;
+  std::deque<Phase> phases;
+  /// Those of the first phase.
+  const std::shared_ptr<const NetworkSource>& source = phases[0].source;
+  const Roster& roster = phases[0].roster;
+  const Model& model = phases[0].model;
   /// What `output.metrics` measures assortativity and modularity by; null if nothing is named.
   std::shared_ptr<const Traits> traits;
 };

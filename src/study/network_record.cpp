@@ -22,6 +22,21 @@ void for_each_edge(const Network& network, Block agents, Visit visit) {
   }
 }
 
+template <class Visit>
+void for_each_spell(std::span<const NetworkSpell> networks, bool directed, Visit visit) {
+  for (const NetworkSpell& one : networks) {
+    const auto add = [&](Agent source, Agent target, double weight) {
+      visit(ContactRecord::Spell{{source, target}, weight, one.from, one.until});
+    };
+    for_each_edge(one.network, {0, one.network.agents()},
+                  [&](Agent source, Agent target, double weight) {
+                    add(source, target, weight);
+                    if (directed && !one.network.directed() && source != target)
+                      add(target, source, weight);
+                  });
+  }
+}
+
 /// Writes edges one after another, a piece at a time.
 class EdgeWriter {
  public:
@@ -107,13 +122,34 @@ std::uint64_t count_share_of_spells(const ContactRecord& record, const Ranks& te
   return count;
 }
 
+std::uint64_t count_share_of_spells(std::span<const NetworkSpell> networks, bool directed,
+                                    const Ranks& team) {
+  std::uint64_t count = 0;
+  if (team.is_root()) for_each_spell(networks, directed, [&](const auto&) { ++count; });
+  return count;
+}
+
 void NetworkRecorder::record(const Replicate& replicate) {
   const bool is_root = replicate.shard->ranks().is_root();
   if (plan_.metrics && is_root) record_measures(replicate, measure_first(replicate), "");
   if (replicate.number < plan_.trajectories) record_agents(replicate);
   if (replicate.number + 1 >= plan_.conditions[replicate.condition].edge_starts.size()) return;
-  if (!replicate.model->contacts) return record_edges(replicate);
-  if (is_root) record_spells(replicate);
+  if (!plan_.conditions[replicate.condition].has_spells) record_edges(replicate);
+  if (replicate.model->contacts && is_root) record_spells(replicate);
+}
+
+bool NetworkRecorder::wants_networks(const Replicate& replicate) const {
+  const ConditionPlan& plan = plan_.conditions[replicate.condition];
+  return plan.changes_network && plan.has_spells && replicate.number + 1 < plan.edge_starts.size();
+}
+
+void NetworkRecorder::record_networks(const Replicate& replicate,
+                                      std::span<const NetworkSpell> networks) {
+  if (!replicate.shard->ranks().is_root()) return;
+  const ConditionPlan& plan = plan_.conditions[replicate.condition];
+  EdgeWriter edges(writer_, plan, replicate, "", plan.edge_starts[replicate.number]);
+  for_each_spell(networks, plan.directed, [&](const auto& spell) { edges.add(spell); });
+  edges.flush();
 }
 
 bool NetworkRecorder::wants_last(const Replicate& replicate) const {

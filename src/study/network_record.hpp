@@ -14,12 +14,24 @@ std::uint64_t count_share_of_arrows(const Network& network, const Ranks& team);
 /// The first rank has them all.
 std::uint64_t count_share_of_spells(const ContactRecord& record, const Ranks& team);
 
+/// A network, and the steps that have it. The last one has no end.
+struct NetworkSpell {
+  Network network;
+  std::int64_t from, until = UINT32_MAX;
+};
+/// If the list is `directed`, an undirected edge is in it both ways.
+std::uint64_t count_share_of_spells(std::span<const NetworkSpell> networks, bool directed,
+                                    const Ranks& team);
+
 class NetworkRecorder {
  public:
   NetworkRecorder(const ResultPlan& plan, Writer& writer) : plan_(plan), writer_(writer) {}
 
   /// Collective over the ranks of the replicate's shard.
   void record(const Replicate& replicate);
+  /// Whether it is still to be given the networks of a replicate whose events change them.
+  bool wants_networks(const Replicate& replicate) const;
+  void record_networks(const Replicate& replicate, std::span<const NetworkSpell> networks);
   /// Whether the result has anything about the network that the replicate ends with.
   bool wants_last(const Replicate& replicate) const;
   /// On the first rank of the replicate's shard. Null if the replicate has failed.

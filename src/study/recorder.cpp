@@ -60,6 +60,11 @@ void Recorder::record_last_network(Batch& batch, std::size_t lane) {
   if (batch.layout().ranks().is_root()) last_networks_.record_last(replicate, &network);
 }
 
+void Recorder::follow(const std::vector<Replicate>& replicates) {
+  trajectories_.follow(replicates);
+  if (series_) series_->follow(*replicates[0].model);
+}
+
 void Recorder::flush() {
   if (series_) series_->flush();
   trajectories_.flush();

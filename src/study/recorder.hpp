@@ -22,6 +22,8 @@ class Recorder final : public Sink {
   void reach_limit(Batch& batch, std::span<const std::size_t> lanes) override;
   void fail(const Replicate& replicate, const Failure& failure) override;
 
+  /// Collective. From an event on, the replicates have these models and shards.
+  void follow(const std::vector<Replicate>& replicates);
   /// Hands everything so far to the writer.
   void flush();
 

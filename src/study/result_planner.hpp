@@ -15,11 +15,13 @@ class ResultPlanner {
   ResultPlan finish(const RunFile& file, const Design& design) &&;
 
  private:
-  void add_facts(const Model& model);
+  void add_events(const std::vector<Event>& events);
+  void add_facts(const Condition& condition);
   void check_variables(const RunFile& file, const Design& design) const;
 
   ResultPlan plan_;
-  std::vector<std::string> recordable_, measures_;  // in any condition
+  std::map<std::string, std::vector<std::int64_t>> event_steps_;  // by name and condition
+  std::vector<std::string> recordable_, measures_;                // in any condition
   std::size_t next_fact_ = 0;
 };
 

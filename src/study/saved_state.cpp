@@ -140,4 +140,24 @@ void read_state(Batch& batch, std::span<const Suspended> places,
   }
 }
 
+StateShare read_share(Batch& batch, std::size_t lane) {
+  StateShare share;
+  for_each_part(batch, lane, 0, [&](const Part& part) {
+    std::vector<double>& values = share[part.field.index].emplace_back();
+    batch.state().read(part.field, part.column, lane, values);
+    if (part.collector) values = part.collector->collect(values);
+  });
+  return share;
+}
+
+void write_share(Batch& batch, std::size_t lane, const StateShare& share) {
+  std::vector<double> by_row;
+  for_each_part(batch, lane, 0, [&](const Part& part) {
+    const std::vector<double>& values = share.at(part.field.index)[part.column];
+    by_row.resize(part.rows_size);
+    if (part.collector) part.collector->hand_back(values, by_row);
+    batch.state().write(part.field, part.column, lane, part.collector ? by_row : values);
+  });
+}
+
 }  // namespace credence

@@ -21,4 +21,9 @@ void write_state(Batch& batch, std::span<const Suspended> places, Writer& checkp
 void read_state(Batch& batch, std::span<const Suspended> places,
                 const std::filesystem::path& checkpoint);
 
+/// This rank's part of a state, as a file has it: by the index of the field, and by column.
+using StateShare = std::map<std::size_t, std::vector<std::vector<double>>>;
+StateShare read_share(Batch& batch, std::size_t lane);
+void write_share(Batch& batch, std::size_t lane, const StateShare& share);
+
 }  // namespace credence

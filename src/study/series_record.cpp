@@ -7,8 +7,6 @@ constexpr std::size_t most_series_values = 1 << 21;
 SeriesRecorder::SeriesRecorder(const ResultPlan& plan, const std::vector<Replicate>& replicates,
                                std::uint64_t first_record, Writer& writer)
     : plan_(plan), writer_(writer), progress_(replicates.size()), first_record_(first_record) {
-  finals_.paths = {"last_step", "failed"};
-  finals_.blank = {0, 0};
   list_figures(*replicates[0].model);
   for (const Replicate& one : replicates) {
     ids_.emplace_back(one.condition, one.number);
@@ -18,7 +16,15 @@ SeriesRecorder::SeriesRecorder(const ResultPlan& plan, const std::vector<Replica
   }
 }
 
+void SeriesRecorder::follow(const Model& model) {
+  list_figures(model);
+  std::ranges::fill(latest_.values, std::nan(""));
+}
+
 void SeriesRecorder::list_figures(const Model& model) {
+  latest_ = {.values = std::move(latest_.values)};
+  finals_ = {
+      .paths = {"last_step", "failed"}, .blank = {0, 0}, .values = std::move(finals_.values)};
   const std::vector<Figure> figures = figures_of(model);
   std::vector<std::string> populations = population_names(model.groups);
   populations.insert(populations.begin(), "");

@@ -12,6 +12,8 @@ class SeriesRecorder {
   SeriesRecorder(const ResultPlan& plan, const std::vector<Replicate>& replicates,
                  std::uint64_t first_record, Writer& writer);
 
+  /// From now on the census has this model's figures.
+  void follow(const Model& model);
   /// Takes a lane's figures from the census.
   void update(std::size_t index, Census& census, std::size_t lane);
   /// Adds a record of everyone's latest figures.

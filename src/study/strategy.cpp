@@ -5,6 +5,7 @@
 
 #include <credence/errors.hpp>
 #include <fstream>
+#include <ranges>
 
 #include "model/promises.hpp"
 
@@ -77,33 +78,63 @@ double working_columns(const Model& model, const ConditionPlan& plan) {
 
 }  // namespace
 
-Demand::Demand(const Condition& condition, const ConditionPlan& plan)
-    : agents(condition.source->agents()),
-      edges(condition.source->arcs() / (plan.directed ? 1 : 2)),
-      arcs(plan.complete && !condition.model.has_link_fields() ? agents : condition.source->arcs()),
-      redraws(plan.redraws),
-      sequential(condition.model.is_sequential()),
-      stops(condition.model.stop->is_tested()),
-      has_whole(condition.source->has_whole()),
-      has_parts(condition.source->has_parts() && !condition.design.metrics && !plan.rewires &&
-                agents > 1),
+Demand::Demand(const Phase& phase, const Design& design, const ConditionPlan& plan)
+    : agents(phase.source->agents()),
+      edges(phase.source->arcs() / (phase.source->directed() ? 1 : 2)),
+      arcs(phase.source->is_complete() && !phase.model.has_link_fields() ? agents
+                                                                         : phase.source->arcs()),
+      redraws(phase.source->redraws()),
+      sequential(phase.model.is_sequential()),
+      stops(phase.model.stop->is_tested()),
+      has_whole(phase.source->has_whole()),
+      has_parts(phase.source->has_parts() && !design.metrics && !plan.rewires && agents > 1),
       mixes_networks(redraws || plan.rewires ||
-                     (condition.design.replicates < 4 && agents <= most_agents_to_mix)),
-      saved_values(condition.model.saved_values(agents, condition.source->arcs())) {
-  const Model& model = condition.model;
+                     (design.replicates < 4 && agents <= most_agents_to_mix)),
+      saved_values(phase.model.saved_values(agents, phase.source->arcs())) {
+  const Model& model = phase.model;
   saves_links = model.saved_values(0, 1) > model.saved_values(0, 0);
   const auto arms = double(model.world->arms());
   seconds_per_step = 1e-9 * (saved_values * (model.family->is_grid() ? 2 : 0.7) +
                              arms * link_nanoseconds(model, agents, arcs));
-  const double arc_bytes = plan.weighted ? 12 : 4;
+  const double arc_bytes = phase.source->weighted() ? 12 : 4;
   network_bytes = 8 * agents + arc_bytes * arcs;
   link_bytes = 10 * agents + 1.1 * arc_bytes * (arcs + agents);
   cell_bytes = 8 * (saved_values + agents * working_columns(model, plan));
 }
 
+Demand::Demand(const Condition& condition, const ConditionPlan& plan)
+    : Demand(condition.phases[0], condition.design, plan) {
+  const auto steps = double(condition.design.schedule.steps);
+  const bool changes_network = condition.changes_network();
+  Demand before = *this;
+  for (const Phase& phase : condition.phases | std::views::drop(1)) {
+    const Demand now(phase, condition.design, plan);
+    redraws |= now.redraws;
+    sequential |= now.sequential;
+    stops = now.stops;
+    saves_links = now.saves_links;
+    mixes_networks |= now.mixes_networks;
+    arcs = std::max(arcs, now.arcs);
+    saved_values = std::max(saved_values, now.saved_values);
+    const double share_left = (steps + 1 - double(phase.first_step)) / steps;
+    seconds_per_step += (now.seconds_per_step - before.seconds_per_step) * share_left;
+    // Each network is kept for the next batch, and two batches are in memory at an event.
+    if (changes_network) network_bytes += now.network_bytes;
+    link_bytes = std::max(link_bytes, before.link_bytes + now.link_bytes);
+    cell_bytes = std::max(cell_bytes, before.cell_bytes + now.cell_bytes);
+    before = now;
+  }
+  has_parts &= !changes_network;
+}
+
 std::string kind_of(const Condition& condition, const Demand& demand) {
   if (2 * condition.design.replicates > ideal_batch(demand)) return {};
-  return condition.model.shape + (demand.mixes_networks ? "" : condition.source->identity());
+  std::string kind;
+  for (const Phase& phase : condition.phases) {
+    kind += std::to_string(phase.first_step) + '\n' + phase.model.shape;
+    if (!demand.mixes_networks) kind += phase.source->identity();
+  }
+  return kind;
 }
 
 Machine::Machine(const Ranks& all) : ranks(all.size()) {

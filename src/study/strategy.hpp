@@ -10,7 +10,9 @@ namespace credence {
 
 /// What a condition asks of the machine.
 struct Demand {
+  /// Of all its phases together.
   Demand(const Condition& condition, const ConditionPlan& plan);
+  Demand(const Phase& phase, const Design& design, const ConditionPlan& plan);
 
   double agents, edges;
   double arcs;  // that are stored: a complete network needs only a list of its agents

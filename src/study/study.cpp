@@ -119,9 +119,11 @@ void Study::check_condition(Settings& settings, const RunOptions& options, Resul
   const std::string kind = kind_of(condition, demand);
   demand.kind = kind.empty() ? index : kinds_.try_emplace(kind, index).first->second;
   add_notes(condition, settings);
-  if (settings.get("network.connected", false).flag()) {
-    connected_sources_.emplace(condition.source->identity(),
-                               ConnectedSource{condition.source, index});
+  const bool may_be_connected =
+      settings.get("network.connected", false).flag() || condition.changes_network();
+  for (const Phase& phase : condition.phases) {
+    if (may_be_connected)
+      connected_sources_.emplace(phase.source->identity(), ConnectedSource{phase.source, index});
   }
   fingerprints_.emplace_back(settings, condition.model, [&](const Setting& name) {
     return contents_of(name.text(), name.file());
@@ -134,10 +136,8 @@ const std::string& Study::contents_of(const std::string& name, const std::filesy
 }
 
 void Study::add_notes(const Condition& condition, Settings& settings) {
-  for (const std::string& note : condition.model.notes) notes_.add(note);
-  if (condition.source->weighted() && !condition.model.rule->uses_weights) {
-    notes_.add(fmt::format("the network has weights, and the rule {} ignores them",
-                           settings.get("social.rule").toml()));
+  for (const Phase& phase : condition.phases) {
+    for (const std::string& note : phase.model.notes) notes_.add(note);
   }
   if (demands_.size() == 1 && design().trajectories == 0 && !settings.peek("output.trajectories")) {
     notes_.add(fmt::format(

@@ -5,15 +5,18 @@ namespace {
 
 constexpr std::size_t most_buffered = 1 << 20;
 
-const Variable& variable_of(const Batch& batch, const VariablePlan& plan) {
-  return *batch.layout().model().registry.variable(plan.name);
+const Variable& variable_of(const Model& model, const VariablePlan& plan) {
+  static const Variable absent{
+      .write = [](const Agents& agents, Columns out) { agents.fill(out[0], std::nan("")); }};
+  const Variable* variable = model.registry.variable(plan.name);
+  return variable ? *variable : absent;
 }
 
 /// A variable for all cells of a batch, arm by arm.
 std::vector<ColumnStore> report(Batch& batch, const VariablePlan& plan) {
   std::vector<ColumnStore> by_arm(plan.by_arm ? batch.layout().model().world->arms() : 1);
   for (std::size_t arm = 0; arm < by_arm.size(); ++arm) {
-    by_arm[arm] = batch.report(variable_of(batch, plan), arm);
+    by_arm[arm] = batch.report(variable_of(batch.layout().model(), plan), arm);
   }
   return by_arm;
 }
@@ -45,13 +48,24 @@ TrajectoryRecorder::TrajectoryRecorder(const ResultPlan& plan,
     if (one.number >= plan.trajectories) continue;
     const ConditionPlan& condition = plan.conditions[one.condition];
     const Block places = Block::share(condition.agents, one.shard->ranks());
-    tracks_[one.index] = {one.condition, one.number, places,
-                          one.shard->collector(places, condition.recorded),
+    tracks_[one.index] = {one.condition,
+                          one.number,
+                          places,
+                          {},
                           std::vector(variables_.size(), Buffer{{first_record, first_record}})};
   }
+  follow(replicates);
+}
+
+void TrajectoryRecorder::follow(const std::vector<Replicate>& replicates) {
+  for (const Replicate& one : replicates) {
+    if (!tracks_.contains(one.index)) continue;
+    Track& track = tracks_.at(one.index);
+    track.collector = one.shard->collector(track.places, plan_.conditions[one.condition].recorded);
+  }
+  fields_.clear();
   for (std::size_t v = 0; !tracks_.empty() && v < variables_.size(); ++v) {
-    fields_ =
-        std::move(fields_) + replicates[0].model->registry.variable(variables_[v].name)->reads;
+    fields_ = std::move(fields_) + variable_of(*replicates[0].model, variables_[v]).reads;
   }
 }
 
@@ -73,7 +87,8 @@ void TrajectoryRecorder::finish(Batch& batch, std::span<const std::size_t> lanes
     if (track != tracks_.end()) ending.emplace_back(lane, &track->second);
   }
   for (std::size_t v = 0; !ending.empty() && v < variables_.size(); ++v) {
-    const std::optional<double> blank = variable_of(batch, variables_[v]).after_stop;
+    const std::optional<double> blank =
+        variable_of(batch.layout().model(), variables_[v]).after_stop;
     std::vector<ColumnStore> values;
     for (const auto& [lane, track] : ending) {
       if (blank || track->buffers[v].records.last == plan_.schedule.records()) {

@@ -15,6 +15,8 @@ class TrajectoryRecorder {
   TrajectoryRecorder(const ResultPlan& plan, const std::vector<Replicate>& replicates,
                      std::uint64_t first_record, Writer& writer);
 
+  /// From now on the replicates have these models and shards. A variable that they lack is NaN.
+  void follow(const std::vector<Replicate>& replicates);
   /// Those that its variables read.
   const std::vector<Field>& fields() const { return fields_; }
   /// For the replicates in these lanes.

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "study/handover.hpp"
 #include "study/saved_state.hpp"
 #include "study/saved_work.hpp"
 
@@ -109,7 +110,11 @@ void Worker::take(Task task) {
 void Worker::start() {
   const std::size_t batch = study_.strategy(task_.first_condition).batch;
   std::vector<Replicate> replicates = factory_.make(take_replicates(task_.unstarted, batch));
-  for (const Replicate& replicate : replicates) networks_.record(replicate);
+  for (const Replicate& one : replicates) {
+    networks_.record(one);
+    if (!networks_.wants_networks(one)) continue;
+    networks_.record_networks(one, factory_.networks_in_turn(one.condition, one.number));
+  }
   open_run(std::move(replicates), 0);
   run_->start();
 }
@@ -120,8 +125,9 @@ void Worker::resume() {
   for (const Suspended& one : suspended) {
     append(ranges, {one.condition, {one.replicate, one.replicate + 1}});
   }
-  open_run(factory_.make(ranges), study_.plan().schedule.records_through(suspended[0].step));
-  run_->batch().restart(suspended[0].step);
+  const std::uint64_t step = suspended[0].step;
+  open_run(factory_.make(ranges, step), study_.plan().schedule.records_through(step));
+  run_->batch().restart(step);
   read_state(run_->batch(), suspended, checkpoint_);
 }
 
@@ -131,25 +137,39 @@ void Worker::open_run(std::vector<Replicate> replicates, std::uint64_t first_rec
   run_ = std::make_unique<Run>(std::move(replicates), plan.schedule, *recorder_);
 }
 
+void Worker::pass_event() {
+  run_->shrink();  // failed replicates stay behind
+  std::vector<Replicate> replicates = factory_.after_event(run_->batch().layout().replicates());
+  recorder_->follow(replicates);
+  auto next = std::make_unique<Run>(std::move(replicates), study_.plan().schedule, *recorder_);
+  hand_over(run_->batch(), next->batch());
+  run_ = std::move(next);
+  pace_ = 0;
+}
+
 void Worker::set_up() {
   const Clock::time_point began = Clock::now();
-  task_.suspended.empty() ? start() : resume();
+  if (run_) {
+    pass_event();
+  } else {
+    task_.suspended.empty() ? start() : resume();
+  }
   longest_set_up_ = std::max(longest_set_up_, since(began));
 }
 
 double Worker::longest_silence() const {
-  const bool sets_up = !run_ && (is_busy() || !queue_.empty());
+  const bool sets_up = run_ ? steps_to_event() == 0 : is_busy() || !queue_.empty();
   return longest_stride_ + (sets_up ? longest_set_up_ : 0);
 }
 
 void Worker::take_steps() {
-  if (!run_) set_up();
+  if (!run_ || steps_to_event() == 0) set_up();
   const Clock::time_point began = Clock::now();
   const double steps =
       pace_ == 0 ? 1
                  : std::max({1.0, stride_seconds / pace_,
                              std::min(steps_of_long_stride, long_stride_seconds / pace_)});
-  const std::uint64_t taken = run_->advance(std::uint64_t(steps));
+  const std::uint64_t taken = run_->advance(std::min(std::uint64_t(steps), steps_to_event()));
   const Ranks team = study_.team(task_.first_condition);
   if (taken > 0) pace_ = team.reduce(Ranks::Op::max, since(began) / double(taken));
   if (run_->is_finished()) {

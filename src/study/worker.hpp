@@ -38,6 +38,7 @@ class Worker {
   /// Whether this rank answers for the task in hand. A split one is in every rank's hands.
   bool speaks_for_task() const { return !is_split(task_) || ranks_.is_root(); }
   double work_in(const Task& task) const;
+  std::uint64_t steps_to_event() const { return factory_.steps_to_event(run_->batch().step()); }
 
   void work_together(const std::function<bool()>& time_is_up);
   void work_alone(const std::function<bool()>& time_is_up, std::uint64_t& taken);
@@ -47,6 +48,7 @@ class Worker {
   void start();
   void resume();
   void open_run(std::vector<Replicate> replicates, std::uint64_t first_record);
+  void pass_event();
   void take_steps();
 
   const Study& study_;

@@ -21,10 +21,11 @@ class Agent(dict):
             self[key] = mpf(value) if type(value) in (int, float) else value
         self.weights = weights(number, self.get("social.self_weight"), incoming)
         self.sources = [j for j in self.weights if j != number]
-        self.counted = self.get("counted", True)
+        self.active = bool(self.get("agents.active", True))
+        self.counted = self.active and self.get("counted", True)
         self.rule = self.get("social.rule", "average")
         kind = "normal" if "world.sd" in self else self.get("world.kind")
-        self.experiment_size = self.get(*SIZE_KEYS.get(kind, ("world.flips", 10)))
+        self.experiment_size = self.active * self.get(*SIZE_KEYS.get(kind, ("world.flips", 10)))
 
 
 def weights(number, self_weight, incoming):

@@ -64,7 +64,8 @@ def rewires(agents):
 def relinked(agents, network):
     agents = [copy.copy(agent) for agent in agents]
     for i, agent in enumerate(agents):
-        agent.weights = weights(i, agent.get("social.self_weight"), network[i])
+        up = {j: w for j, w in network[i].items() if agent.active and agents[j].active}
+        agent.weights = weights(i, agent.get("social.self_weight"), up)
         agent.sources = [j for j in agent.weights if j != i]
     return agents
 

@@ -1,24 +1,10 @@
 """Runs cases on the program, and replays them all."""
 
 import h5py
-import networkx as nx
-from cases import AGENTS, COLUMNS, CONTACTS, NETWORKS, study, write_inputs
+from cases import COLUMNS, study, write_inputs
 
-from .changing_links import Record
+from .events import incoming
 from .replay import Replay
-
-KINDS = {"complete": nx.complete_graph, "cycle": nx.cycle_graph, "empty": nx.empty_graph}
-
-
-def incoming(case):
-    """For each agent, its sources and their edge weights."""
-    if "network.time" in case:
-        return Record(CONTACTS, AGENTS, case)
-    if "network.file" in case:
-        graph = NETWORKS[case["network.file"]].to_directed()
-    else:
-        graph = KINDS[case["network.kind"]](case["network.agents"]).to_directed()
-    return [{j: edge.get("weight", 1) for j, edge in graph.pred[i].items()} for i in sorted(graph)]
 
 
 def check(program, cases, steps, replicates=1, every=1):

@@ -52,6 +52,10 @@ def choose(state, recorded):
     sequential = state.settings.get("choice.order") != "simultaneous"
     for i, agent in enumerate(state.agents):
         choice = int(recorded["choice"][i])
+        if not agent.active:
+            assert choice == KNOWN, f"choice of {i} at step {state.step}"
+            state.choices[i] = earlier.get(i)
+            continue
         allowed = favourites(state, i, earlier | state.choices if sequential else earlier)
         if agent.get("choice.rule") == "thompson":
             allowed = [choice]
@@ -61,5 +65,5 @@ def choose(state, recorded):
         assert choice in allowed or not state.is_greedy(i), f"choice of {i} at step {state.step}"
         state.choices[i], state.preferred[i] = choice, choice if choice in allowed else allowed[0]
     if state.step >= state.settings.get("outcome.choices_from", float("inf")):
-        marks = {i: choice in state.best_options for i, choice in state.choices.items()}
+        marks = {i: state.choices[i] in state.best_options for i in state.preferred}
         state.marks = [*state.marks, marks]

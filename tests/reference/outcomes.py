@@ -45,9 +45,9 @@ class Judge:
         return holds_truth and (stated or (listed and self.tolerance is None))
 
     def default_resolution(self):
-        if self.settings.get("social.rule") != "bounded-confidence":
-            return None
         agents = self.state.agents
+        if any(agent.rule != "bounded-confidence" for agent in agents):
+            return None
         return fsum(agent["social.confidence"] for agent in agents) / len(agents) / 2
 
     def convinced_of(self, i):
@@ -84,6 +84,8 @@ class Judge:
         return [self.beliefs[i].mean for i in members]
 
     def series(self, members):
+        if not members:
+            return dict.fromkeys(["mean_belief", "error", "spread", "share_right"], nan)
         means = self.means(members)
         centre = fsum(means) / len(means)
         return {
@@ -94,11 +96,15 @@ class Judge:
         }
 
     def clusters(self, members):
-        return nan if self.resolution is None else clusters(self.means(members), self.resolution)
+        return (
+            nan
+            if self.resolution is None or not members
+            else clusters(self.means(members), self.resolution)
+        )
 
     def share_best(self, members):
-        marks = [of_step[i] for of_step in self.state.marks for i in members]
-        return sum(marks) / len(marks) if marks else nan
+        marks = [[of_step[i] for of_step in self.state.marks if i in of_step] for i in members]
+        return fsum(sum(own) / len(own) for own in marks) / len(marks) if any(marks) else nan
 
     def wrong(self, members):
         if self.bandit:
@@ -120,6 +126,8 @@ class Judge:
         return self.resolution is not None and in_camps(self.means(members), self.resolution)
 
     def outcome(self, members):
+        if not members:
+            return NONE
         if all(map(self.right, members)):
             return CORRECT
         if self.polarized(members):

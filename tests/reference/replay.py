@@ -4,9 +4,9 @@ import numpy as np
 from mpmath import mpf
 
 from . import groups
-from .agents import Agent
 from .beliefs import Beta, Gamma, Grid, Normal, variable
 from .changing_links import check_last_network, rewires
+from .events import society
 from .outcomes import NONE, Judge
 from .stages import advance
 from .state import State
@@ -31,9 +31,11 @@ class Replay:
                     dataset[replicate] if by_arm else dataset[replicate][:, :, None]
                 )
         self.rows, size, arms = self.recorded["mean"].shape
-        agents = [Agent(i, settings, columns, edges) for i, edges in enumerate(incoming)]
+        agents = society(settings, columns, incoming)
         priors = [[self.prior(i, arm) for i in range(size)] for arm in range(arms)]
-        self.start = State(settings, agents, priors, priors, network=incoming, replicate=replicate)
+        self.start = State(
+            settings, agents, priors, priors, columns, network=incoming, replicate=replicate
+        )
         self.groups = {f"groups/{g}/": who for g, who in groups.members(settings, size).items()}
         self.series = {
             path + name: self.stored(path + name, absent=np.full(self.rows, np.nan))
@@ -46,7 +48,8 @@ class Replay:
         return self.file[path][self.at] if path in self.file else absent
 
     def populations(self, state):
-        return {"": state.counted} | self.groups
+        present = {g: [i for i in who if state.agents[i].active] for g, who in self.groups.items()}
+        return {"": state.counted} | present
 
     def prior(self, i, arm):
         def first(name):
@@ -123,7 +126,7 @@ class Replay:
                 self.check_series(state)
         self.check_ending(state)
         if rewires(state.agents):
-            check_last_network(self.file, *self.at, state.network, self.settings)
+            check_last_network(self.file, *self.at, state.network, state.settings)
         self.check_aftermath(state.step)
         return Judge(state).outcome(state.counted), state.step
 

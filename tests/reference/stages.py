@@ -8,6 +8,7 @@ from . import rules
 from .beliefs import Observation
 from .changing_links import drop_links, find_contacts, settle_links
 from .dynamics import choose, forget, move_world
+from .events import happen, spare_the_inactive
 from .state import KNOWN
 
 POOL_EVIDENCE = ("evidence", "mistrust")
@@ -63,6 +64,7 @@ def anchor(state, recorded):
 
 
 STAGES = [
+    happen,
     move_world,
     find_contacts,
     forget,
@@ -72,6 +74,7 @@ STAGES = [
     drop_links,
     pool,
     anchor,
+    spare_the_inactive,
     settle_links,
 ]
 

@@ -19,6 +19,8 @@ class State:
     agents: list
     priors: list
     beliefs: list
+    columns: dict
+    held: list = field(default_factory=list)  # the beliefs before this step
     seen: list = field(default_factory=list)
     step: int = 0
     network: list = field(default_factory=list)  # as in `changing_links`

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from .events import changes_by_step
 from .outcomes import CORRECT, POLARIZED, Judge
 from .rules import distrust
 from .stages import advance
@@ -47,7 +48,7 @@ def is_locked_for_good(judge):
 
 def must_stop(before, state):
     stop, judge = state.settings.get("outcome.stop", False), Judge(state)
-    if stop is False:
+    if stop is False or state.step < max(changes_by_step(state.settings), default=0):
         return False
     if stop == "still":
         return is_still(before, state, state.settings["outcome.change"])

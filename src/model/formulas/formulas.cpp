@@ -88,15 +88,15 @@ class Reader {
     found_.choosing = at(When::choice, "choosing", [&](Moment& moment) { return choose(moment); });
     found_.listening = at(When::rule, "the rule", [&](Moment& moment) { return listen(moment); });
     if (model_.rewiring) {
-      heard_.reset();  // measures see the new links, which nobody has weighed yet
+      heard_ = among_the_active();  // measures see the new links, which nobody has weighed yet
       found_.renewing = at(When::start, "new links", [&](Moment& moment) {
         return renewing_memories(moment, vocabulary_.memories());
       });
     }
     found_.review = at(When::review, "measures", [&](Moment& moment) { return measure(moment); });
-    const Stages first =
+    found_.first_memories =
         at(When::start, "memories", [&](Moment& moment) { return remember(moment, "start"); });
-    found_.start = found_.start + vocabulary_.start() + first;
+    found_.start = found_.start + vocabulary_.start() + found_.first_memories;
     return found_;
   }
 
@@ -119,13 +119,6 @@ class Reader {
     });
   }
 
-  std::optional<Field> field_named(const char* name) const {
-    const std::vector<FieldSpec>& fields = setup_.registry.fields;
-    const auto found = std::ranges::find(fields, name, &FieldSpec::name);
-    return found == fields.end() ? std::nullopt
-                                 : std::optional(Field{std::size_t(found - fields.begin())});
-  }
-
   Weighing new_weighing(Moment& moment) {
     return {moment.room(Scope::link, 1, true), moment.room(Scope::agent, 2, true)};
   }
@@ -136,7 +129,8 @@ class Reader {
       const Setting* size = setup_.settings.peek(setup_.reader.prefix(group) + key);
       return size && size->is_number() && size->number() == 0;
     };
-    return model_.rule->pools_evidence && !model_.groups.counted()[group] &&
+    return promised<NeedsEvidence>(*model_.rule) && model_.rule->pools_evidence &&
+           !model_.groups.counted()[group] &&
            (is_zero("world.flips") || is_zero("world.exposure") || is_zero("world.samples"));
   }
 
@@ -166,7 +160,7 @@ class Reader {
   }
 
   Stages choose(Moment& moment) {
-    const std::optional<Field> values = field_named(values_field);
+    const std::optional<Field> values = setup_.registry.field(values_field);
     if (!values) return {};
 
     return {working_out(moment, rule_formula(moment, "choice", "choice.value", {}), *values)};
@@ -177,7 +171,7 @@ class Reader {
     // A rule without messages leaves these keys unused.
     if (model_.rule->channels > 0) stages = speak(moment);
     if (model_.rule->channels > 0) stages = stages + trust(moment);
-    if (const std::optional<Field> means = field_named(means_field)) {
+    if (const std::optional<Field> means = setup_.registry.field(means_field)) {
       const std::string& family = setup_.family->name;
       const Range range{family == "normal" ? -largest_result : 0,
                         family == "beta" ? 1 : largest_result};
@@ -290,6 +284,17 @@ class Reader {
     return {stage};
   }
 
+  std::optional<Weighing> among_the_active() const {
+    return model_.presence ? std::optional(model_.presence->weighing()) : std::nullopt;
+  }
+
+  // Step 0 has had no exchange, so its measures hear all who are active.
+  Stages first_weighing() const {
+    const std::optional<Weighing> active = among_the_active();
+    if (fields_of(heard_) == fields_of(active)) return {};
+    return {weighing_by_network(active, *heard_)};
+  }
+
   Stages measure(Moment& moment) {
     constexpr std::string_view section = "measures.";
     Stages stages;
@@ -318,7 +323,7 @@ class Reader {
       stage.by_arm = false;
       stage.reads.push_back(truth->field());
       stages.push_back(stage);
-      if (heard_ && calculation->has_aggregates()) found_.start = {weighing_by_network(*heard_)};
+      if (calculation->has_aggregates()) found_.start = first_weighing();
     }
     return stages;
   }

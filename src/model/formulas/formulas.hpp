@@ -17,6 +17,8 @@ struct FormulaStages {
 
   /// They follow the priors, precede the choice, follow the rule's sending, and join the review.
   Stages start, choosing, listening, review;
+  /// The end of `start`.
+  Stages first_memories;
   /// They follow rewiring.
   Stages renewing;
 

@@ -5,9 +5,9 @@
 
 namespace credence {
 
-Stage weighing_by_network(const Weighing& weighing) {
-  const auto run = [weighing](const Agents& agents) {
-    const Inbox links = links_of(agents);
+Stage weighing_by_network(const std::optional<Weighing>& left, const Weighing& weighing) {
+  const auto run = [=](const Agents& agents) {
+    const Inbox links = links_of(agents, left);
     double* shares = agents[weighing.shares][0];
     for (std::size_t i = 0; i < agents.size(); ++i) {
       links.of(i, [=](const Message& message) { shares[message.link] = message.weight; });
@@ -15,8 +15,11 @@ Stage weighing_by_network(const Weighing& weighing) {
     agents.copy(links.wiring().own_weights, agents[weighing.totals][0]);
     agents.fill(agents[weighing.totals][1], 1);
   };
-  return {
-      .name = "weigh by the network", .writes = fields_of(weighing), .by_arm = true, .run = run};
+  return {.name = "weigh by the network",
+          .reads = fields_of(left),
+          .writes = fields_of(weighing),
+          .by_arm = true,
+          .run = run};
 }
 
 Stage trusting(const Formula& formula, Field trust, bool rescales,

@@ -4,6 +4,7 @@
 // pace in each part of a network. Before they overflow, an agent scales its belief down by a power
 // of two and remembers the exponent. Means do not notice the scale, and new evidence is by then far
 // below the last digit, scaled or not.
+#include "model/assembly.hpp"
 #include "model/rules/rules.hpp"
 
 namespace credence {
@@ -19,11 +20,11 @@ class Multiplicative final : public Rule, public Impartial {
     uses_weights = false;
     if (!setup.family->prior_below_flat) return;
     const bool beta = setup.family->name == "beta";
-    setup.settings.get("social.rule")
-        .fail(std::string("is \"multiplicative\", but a product of priors whose ") +
-              (beta ? "alpha or beta" : "shape") +
-              " can fall below 1 may be improper; keep priors at 1 " + "or more, or use " +
-              (beta ? "\"multiplicative-odds\"" : "\"geometric\""));
+    Assembly::of(setup).part->fail(
+        std::string("is \"multiplicative\", but a product of priors whose ") +
+        (beta ? "alpha or beta" : "shape") +
+        " can fall below 1 may be improper; keep priors at 1 " + "or more, or use " +
+        (beta ? "\"multiplicative-odds\"" : "\"geometric\""));
   }
 
   void send(const Agents& agents, Columns message) const override {

@@ -124,26 +124,22 @@ const double* Pooling::hearing(const Agents& agents) const {
   return Inbox(agents, messages, weighing).wiring().other_weights;
 }
 
+void write_message(const Rule& rule, const Agents& agents, Columns message) {
+  if (rule.sends == Rule::Sends::own_message) return rule.send(agents, message);
+  if (rule.sends == Rule::Sends::mean) return agents.family().means(agents, message[0]);
+  agents.copy(agents.evidence().total, message[0]);
+  agents.copy(agents.evidence().size, message[1]);
+}
+
 Stage Pooling::sending(Field evidence) const {
-  Stage stage{.reads = state + std::vector{evidence}, .writes = {messages}, .by_arm = true};
-  if (rule->sends == Rule::Sends::mean) {
-    stage.name = "send means";
-    stage.run = [field = messages](const Agents& agents) {
-      agents.family().means(agents, agents[field][0]);
-    };
-  } else if (rule->sends == Rule::Sends::evidence) {
-    stage.name = "send evidence";
-    stage.run = [field = messages](const Agents& agents) {
-      agents.copy(agents.evidence().total, agents[field][0]);
-      agents.copy(agents.evidence().size, agents[field][1]);
-    };
-  } else {
-    stage.name = "send";
-    stage.writes = stage.writes + state;
-    stage.run = [rule = rule, field = messages](const Agents& agents) {
-      rule->send(agents, agents[field]);
-    };
-  }
+  Stage stage{.name = std::array{"send", "send means", "send evidence"}[std::size_t(rule->sends)],
+              .reads = state + std::vector{evidence},
+              .writes = {messages},
+              .by_arm = true};
+  if (rule->sends == Rule::Sends::own_message) stage.writes = stage.writes + state;
+  stage.run = [rule = rule, field = messages](const Agents& agents) {
+    write_message(*rule, agents, agents[field]);
+  };
   return stage;
 }
 

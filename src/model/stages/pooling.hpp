@@ -20,6 +20,9 @@ struct Anchor {
   Field prior_means;
 };
 
+/// Whichever kind of message the rule sends.
+void write_message(const Rule& rule, const Agents& agents, Columns message);
+
 struct Pooling {
   /// `state` is the belief, followed by the rule's own fields.
   Pooling(Setup& setup, const Rule& rule, std::vector<Field> state);

@@ -42,8 +42,9 @@ CountSampler::CountSampler(Assembly& setup, bool poisson, const AgentValue& size
     return;
   }
   setup.decide("counts come from tables");
-  auto& [conditions, shared] = setup.resources;
-  if (!shared) shared = std::make_shared<CountTables>(laws * double(conditions), sd);
+  std::shared_ptr<CountTables>& shared = setup.resources.count_tables;
+  const auto conditions = double(setup.resources.conditions);
+  if (!shared) shared = std::make_shared<CountTables>(laws * conditions, sd);
   tables_ = shared;
   for (const AgentValue& chance : chances) {
     const auto table = [=, tables = tables_](const AgentId& agent) -> double {

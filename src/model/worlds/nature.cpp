@@ -1,7 +1,6 @@
 #include "model/worlds/nature.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -106,8 +105,7 @@ Parameter Nature::read_pace(Assembly& setup, const Setting& setting, const Range
 }
 
 void Nature::add_switching(Assembly& setup, const Setting& chance) {
-  // With these in its name, an event that states another truth starts the path anew from there.
-  const Field field = setup.field({.name = fmt::format("state {} of {}", first_, states_),
+  const Field field = setup.field({.name = "state of the world",
                                    .scope = Scope::replicate,
                                    .saved = true,
                                    .start = {double(first_)}});
