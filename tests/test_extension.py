@@ -135,6 +135,21 @@ def test_a_users_world_draws_from_its_law_on_any_ranks(examples, tmp_path):
     assert mixture.pvalue > 0.001
 
 
+def test_a_users_choice_rule_keeps_and_records_its_memory(examples, tmp_path):
+    program = Program(tmp_path, examples / "optimist")
+    study = STUDY | {
+        "world": {"kind": "bandit", "arms": [0.5, 0.6, 0.4]},
+        "choice": {"rule": "optimist"},
+        "social": {"rule": "evidence"},
+        "output": {"variables": ["mean", "hope", "choice"]},
+    }
+    result = program.run(study)
+    assert_same_results(result, program.run(study, "--split", "network", ranks=3))
+    mean, hope, choice = (datasets(result)[f"agents/0/{v}"][0] for v in ("mean", "hope", "choice"))
+    assert np.array_equal(hope[1:], np.maximum.accumulate(mean[:-1]))
+    assert np.array_equal(choice[1:], hope[1:].argmax(axis=-1))
+
+
 def test_studies_run_side_by_side_on_the_callers_communicators(examples, program):
     halves = Program(program.folder, examples / "two_studies")
     study = program.write(STUDY | {"replicates": 5, "social": {"rule": "linear"}})

@@ -7,9 +7,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-find_package(credence 0.1 REQUIRED)
+find_package(credence 0.2 REQUIRED)
 
-foreach(program median my_average faulty two_studies)
+foreach(program median my_average optimist faulty two_studies)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE credence::credence)
 endforeach()
