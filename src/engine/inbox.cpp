@@ -49,8 +49,8 @@ void correct_total(const Agents& agents, const Inbox& inbox, std::size_t channel
                *each = inbox.wiring().other_weights;
   const auto cancels = [=](std::size_t i) {
     const double others = std::abs(total[i] - own[i]);
-    return math::select(own_weight[i] < each[i], others - 1e-3 * std::abs(own[i]), 0) < 0 ||
-           std::isnan(sums[i]);
+    const double margin = math::only_if(own_weight[i] < each[i], others - 1e-3 * std::abs(own[i]));
+    return math::select(std::isnan(sums[i]), -1, margin) < 0;
   };
   const bool any = vectorize_any(agents.size(), [=](std::size_t i) {
     sums[i] = math::times(each[i], total[i]) + math::times(own_weight[i] - each[i], own[i]);
