@@ -27,6 +27,7 @@ Batch::Batch(std::vector<Replicate> replicates, const std::vector<Field>& record
   if (layout_->model().contacts) link_keeper_ = std::make_unique<Playback>(*layout_, state_);
   if (layout_->model().rewiring) link_keeper_ = std::make_unique<Rewirer>(*layout_, state_);
   state_.link_keeper = link_keeper_.get();
+  if (layout_->model().pairing) meetings_.emplace(state_, plan_);
   if (Settling::applies(state_, plan_)) settling_.emplace(state_);
 }
 
@@ -43,7 +44,9 @@ Stages Batch::watching_stages() {
 }
 
 void Batch::run(std::span<const Pass> passes) {
-  for (const Pass& pass : passes) state_.run(pass);
+  for (const Pass& pass : passes) {
+    pass.order == Stage::Order::in_pairs ? meetings_->hold(pass) : state_.run(pass);
+  }
 }
 
 void Batch::start() { run(plan_.start); }

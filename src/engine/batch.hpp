@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/census.hpp"
+#include "engine/meetings.hpp"
 #include "engine/settling.hpp"
 
 namespace credence {
@@ -54,6 +55,7 @@ class Batch {
   State state_;
   Census census_;
   std::unique_ptr<LinkKeeper> link_keeper_;
+  std::optional<Meetings> meetings_;
   std::optional<Settling> settling_;
 };
 

@@ -68,9 +68,9 @@ void correct_total(const Agents& agents, const Inbox& inbox, std::size_t channel
 Inbox::Inbox(const Agents& agents, Field heard, std::optional<Weighing> weighing)
     : agents_(agents),
       heard_(heard),
-      is_reweighed_(weighing.has_value()),
-      wiring_(State::of(agents).layout().wiring(Storage::first_of(agents))),
-      messages_(State::of(agents).heard(heard, agents.arm())) {
+      is_reweighed_(weighing || Storage::of(agents).is_meeting),
+      wiring_(Storage::of(agents).wiring(Storage::first_of(agents))),
+      messages_(Storage::of(agents).heard(heard, agents.arm())) {
   if (!weighing) return;
   wiring_.shares = agents[weighing->shares][0];
   wiring_.first_shared_slot = wiring_.slices->first_slot;
@@ -92,10 +92,11 @@ Columns Inbox::totals() const {
 }
 
 std::uint32_t Inbox::sender(const Message& message) const {
-  return State::of(agents_).agent_at(message.source);
+  return Storage::of(agents_).agent_at(message.source);
 }
 
 Columns Inbox::sum() const {
+  if (is_reweighed_) return sum(agents_.scratch(messages_.count));
   State& state = State::of(agents_);
   const bool is_shared = state.layout().is_complete() && !state.has_deaf;
   return is_shared ? totals() : sum(agents_.scratch(messages_.count));
@@ -116,9 +117,10 @@ Columns Inbox::sum(Columns into) const {
 }
 
 Columns Inbox::weighted_sum(Columns into) const {
+  if (is_reweighed_) return sum_heard(agents_, *this, messages_, true, into);
   State& state = State::of(agents_);
   const Layout& layout = state.layout();
-  if (is_reweighed_ || (!layout.weighs_equally() && !layout.is_complete())) {
+  if (!layout.weighs_equally() && !layout.is_complete()) {
     return sum_heard(agents_, *this, messages_, true, into);
   }
   for (std::size_t c = 0; c < into.count; ++c) {

@@ -9,10 +9,14 @@ namespace credence {
 namespace {
 
 // Whole rows, and few enough that the columns of a stage stay in the first-level cache.
-std::size_t choose_tile_size(const Layout& layout) {
+std::size_t choose_tile_size(const Layout& layout, const Plan& plan) {
   const Model& model = layout.model();
   std::size_t columns = model.columns_of(model.registry[model.belief]);
-  if (model.has_link_fields()) {
+  bool holds_links = false;
+  for (std::size_t f = 0; f < plan.fields.size(); ++f) {
+    holds_links |= plan.fields[f].scope == Scope::link && plan.rooms[f] != Room::none;
+  }
+  if (holds_links) {
     columns += layout.first_link(layout.cells()) / std::max<std::size_t>(layout.cells(), 1);
   }
   const std::size_t unit = layout.sum_lanes();
@@ -28,7 +32,7 @@ std::size_t choose_tile_size(const Layout& layout) {
 State::State(const Layout& layout, const Plan& plan)
     : layout_(layout),
       plan_(plan),
-      tile_size_(choose_tile_size(layout)),
+      tile_size_(choose_tile_size(layout, plan)),
       stores_(plan.fields.size()),
       mailboxes_(plan.fields.size()),
       replicates_(tile_size_),
@@ -282,6 +286,10 @@ std::span<const double> State::write(Field field, std::size_t column, std::size_
   }
   if (scope == Scope::agent && used > 0) std::fill(own + length, own + layout_.cells(), values[0]);
   return values.subspan(scope == Scope::replicate ? 1 : used);
+}
+
+const std::uint64_t* State::link_fates(const Agents& agents, Parameter chance) {
+  return link_fates_.at(step, parameters[chance.index].values) + first_link(first_of(agents));
 }
 
 RandomWords State::shared_block(const Agents& agents, std::uint32_t steps) {

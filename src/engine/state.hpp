@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/link_fates.hpp"
 #include "engine/mailbox.hpp"
 #include "engine/permuted_sums.hpp"
 #include "engine/plan.hpp"
@@ -42,12 +43,9 @@ class State final : public Storage {
 
   /// Of all arms. A field of the replicates has a tile's worth.
   Columns columns(Field field) { return stores_[field.index].columns(); }
-  Columns heard(Field field, std::size_t arm) const;
   Columns totals(Field field, std::size_t arm) const;
   /// Null unless they suit the batch.
   const PermutedSums* permuted_sums();
-  /// The agent whose messages are at a place.
-  Agent agent_at(std::size_t place);
   /// Gives each agent of a tile what the first agent of its replicate has in these fields.
   void copy_first_row(const Agents& agents, const std::vector<Field>& fields);
 
@@ -79,8 +77,12 @@ class State final : public Storage {
   std::size_t first_link(std::size_t cell) const override { return layout_.first_link(cell); }
   void evaluate(const Agents& agents, StartValue value, double* column) const override;
   void edge_weights(const Agents& agents, double* by_link) const override;
+  const std::uint64_t* link_fates(const Agents& agents, Parameter chance) override;
   RandomWords shared_block(const Agents& agents, std::uint32_t steps) override;
   void fail(std::size_t cell, const std::string& problem) override;
+  Inbox::Wiring wiring(std::size_t first) const override { return layout_.wiring(first); }
+  Columns heard(Field field, std::size_t arm) const override;
+  Agent agent_at(std::size_t place) override;
 
  private:
   std::size_t length_of(const FieldSpec& field, Room room) const;
@@ -100,6 +102,7 @@ class State final : public Storage {
   ColumnStore first_rows_;
   std::vector<Agent> agents_by_place_;         // made when first asked for
   std::optional<PermutedSums> permuted_sums_;  // likewise
+  LinkFates link_fates_{layout_, [this](std::size_t place) { return agent_at(place); }};
   BigVector<std::uint32_t> words_;
   std::vector<std::uint64_t> word_stamps_;  // by tile, which block its words hold
   RandomKey word_key_;

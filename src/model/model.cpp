@@ -62,8 +62,10 @@ class Builder {
     model_.anchor = Anchor::read(setup_);
     add_belief_variables(model_);
     model_.observation = std::make_unique<Observation>(setup_);
+    model_.link_failure = LinkFailure::read(setup_, model_);
     links_up_ = model_.pooling->weighing;
     model_.rewiring = Rewiring::read(setup_, model_.notes);
+    model_.pairing = Pairing::read(setup_, model_);
     model_.formulas = FormulaStages::read(setup_, model_);
     count_agents();
     model_.judge =
@@ -113,9 +115,7 @@ class Builder {
     if (model_.presence) step.push_back(model_.presence->withholding(*model_.world, observation));
     step.push_back(keeping(*model_.world, observation));
     if (!model_.rule->pools_evidence) step.push_back(learning(model_.belief, observation));
-    step.push_back(model_.pooling->sending(observation.evidence));
-    append(step, model_.formulas.listening);
-    append(step, model_.pooling->absorbing(model_.anchor));
+    append(step, model_.pairing ? model_.pairing->stages(setup_, model_) : pooling_together());
     if (model_.presence) step = model_.presence->sparing(setup_, agents_state(), step);
     append(step, model_.stop->closing_stages());
   }
@@ -169,7 +169,12 @@ class Builder {
     const std::vector<Field> state = belief_and(choice_fields_);
     const auto* conformity = promised<Conformity>(*model_.choice);
     return conformity ? conformity->stages(setup_, known_, state, links_up_)
-                      : choosing_stages(setup_, *model_.choice, known_, state);
+                      : choosing_stages(setup_, *model_.choice, known_, state, links_up_);
+  }
+
+  Stages pooling_together() const {
+    return Stages{model_.pooling->sending(model_.observation->evidence)} +
+           model_.formulas.listening + model_.pooling->absorbing(model_.anchor);
   }
 
   void count_agents() {
@@ -218,6 +223,7 @@ Model::Model(Settings& settings, std::uint64_t seed, const Roster& roster,
   builder.list_start();
   builder.list_step();
   keep_plain_credences(setup, *this);
+  if (link_failure) link_failure->insert_into(step);
   add_link_changes(setup, *this);
   builder.note_counted_zealots();
   builder.note_ignored_weights();
@@ -225,7 +231,8 @@ Model::Model(Settings& settings, std::uint64_t seed, const Roster& roster,
 }
 
 bool Model::has_link_fields() const {
-  return std::ranges::count(registry.fields, Scope::link, &FieldSpec::scope) > 0;
+  return std::ranges::count(registry.fields, Scope::link, &FieldSpec::scope) >
+         formulas.link_fields_of_meetings;
 }
 
 double Model::saved_values(double agents, double arcs) const {
@@ -238,7 +245,7 @@ double Model::saved_values(double agents, double arcs) const {
 }
 
 bool Model::is_sequential() const {
-  return std::ranges::count(step, Stage::Order::by_agent, &Stage::order) > 0;
+  return pairing || std::ranges::count(step, Stage::Order::by_agent, &Stage::order) > 0;
 }
 
 }  // namespace credence

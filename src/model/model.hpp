@@ -8,6 +8,8 @@
 #include "model/stages/changing_links.hpp"
 #include "model/stages/forgetting.hpp"
 #include "model/stages/learning.hpp"
+#include "model/stages/link_failure.hpp"
+#include "model/stages/pairing.hpp"
 #include "model/stages/pooling.hpp"
 #include "model/stages/presence.hpp"
 #include "model/stop.hpp"
@@ -21,6 +23,7 @@ struct Model {
 
   /// Whether some stage takes the agents one after another, so that a replicate cannot be split.
   bool is_sequential() const;
+  /// Those of meetings do not count, since they need no room on the network's links.
   bool has_link_fields() const;
   /// If so, links move between slots, and a field of links that is not saved lasts for one step.
   bool links_change() const { return contacts != nullptr || rewiring.has_value(); }
@@ -54,6 +57,8 @@ struct Model {
   std::unique_ptr<Truth> truth;
   std::unique_ptr<Observation> observation;
   std::unique_ptr<Pooling> pooling;
+  std::optional<LinkFailure> link_failure;
+  std::optional<Pairing> pairing;
   FormulaStages formulas;
   std::unique_ptr<Judge> judge;
   std::unique_ptr<Stop> stop;

@@ -15,6 +15,7 @@ struct Stage {
     any,         // tile by tile
     collective,  // once on every rank, without agents
     by_agent,    // one agent of each replicate at a time, in agent order
+    in_pairs,    // on the two agents of each meeting, who hear only each other
     once_a_step  // on one row, for fields of the replicates
   };
 

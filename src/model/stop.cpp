@@ -44,7 +44,8 @@ Stop::Stop(Assembly& setup, const Model& model) : model_(model) {
     const double change = setup.settings.get("outcome.change").number(Range::non_negative());
     limit_ = setup.parameter(AgentValue::constant(change));
   } else {
-    const bool is_steady = model.formulas.shapes_pooling || model.links_change()
+    const bool hears_anew = model.links_change() || model.link_failure || model.pairing;
+    const bool is_steady = model.formulas.shapes_pooling || hears_anew
                                ? promised<NeedsEvidence>(*model.rule) != nullptr
                                : promised<Steady>(*model.rule) != nullptr;
     can_freeze_ = is_steady && (world.known > -infinity || sizes.low == 0);
@@ -72,6 +73,12 @@ void Stop::refuse_if_misleading(const Setting& stop, const Assembly& setup) cons
   if (at_ == At::still && model_.contacts) {
     stop.fail(R"(cannot be "still" with network.time, since a quiet step says nothing about the )"
               R"(contacts to come; write "consensus" or "correct", or leave it out)");
+  }
+  if (at_ == At::still && (model_.link_failure || model_.pairing)) {
+    stop.fail(fmt::format(
+        R"(cannot be "still" with {}, where a step can be quiet by chance; write "consensus" to )"
+        "end when all agree, or leave it out and run for a fixed number of steps",
+        model_.pairing ? R"(social.schedule = "pairs")" : "links.failure"));
   }
   if (at_ != At::final_verdict) return;
   std::string cause;

@@ -1,7 +1,7 @@
 // The memory behind the tiles of a batch, as far as the model sees it. The engine fills it in.
 #pragma once
 
-#include <credence/agents.hpp>
+#include <credence/inbox.hpp>
 
 #include "random/blocks.hpp"
 
@@ -33,6 +33,7 @@ class Storage {
   std::uint32_t step = 0;
   std::vector<FieldPlace> fields;
   std::vector<ParameterPlace> parameters;
+  bool is_meeting = false;         // the tile holds pairs who meet, and not cells of the batch
   std::vector<Evidence> evidence;  // by arm, of the tile in hand
   const std::uint32_t* numbers = nullptr;
   const std::uint32_t* replicates = nullptr;  // the same in every tile
@@ -48,9 +49,15 @@ class Storage {
   virtual void evaluate(const Agents& agents, StartValue value, double* column) const = 0;
   /// The weight that the network gives each link of a tile, and 1 for an agent's own.
   virtual void edge_weights(const Agents& agents, double* by_link) const = 0;
+  /// For each link of a tile, the steps in which it is up. See `LinkFailure`.
+  virtual const std::uint64_t* link_fates(const Agents& agents, Parameter chance) = 0;
   /// The observation's random block, which this many consecutive steps share.
   virtual RandomWords shared_block(const Agents& agents, std::uint32_t steps) = 0;
   virtual void fail(std::size_t cell, const std::string& problem) = 0;
+  /// For an `Inbox`: the links of the tile that starts at a cell, the messages, and their senders.
+  virtual Inbox::Wiring wiring(std::size_t first) const = 0;
+  virtual Columns heard(Field field, std::size_t arm) const = 0;
+  virtual std::uint32_t agent_at(std::size_t place) = 0;
 
  protected:
   ~Storage() = default;

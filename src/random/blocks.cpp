@@ -97,13 +97,26 @@ void words_of_sites(const DrawSites& sites, RandomWords words) {
   philox(sites.key, sites.count, counters_of(sites, 0), store);
 }
 
-void bits_of_sites(const DrawSites& sites, std::uint32_t number, std::uint64_t* first,
-                   std::uint64_t* second) {
-  const auto store = [=](const Block& block, std::size_t i) HWY_ATTR {
+HWY_INLINE auto storing_bits(std::uint64_t* first, std::uint64_t* second) {
+  return [=](const Block& block, std::size_t i) HWY_ATTR {
     hn::StoreU(joined(block.a, block.b), Wide(), first + i);
     hn::StoreU(joined(block.c, block.d), Wide(), second + i);
   };
-  philox(sites.key, sites.count, counters_of(sites, number), store);
+}
+
+void bits_of_sites(const DrawSites& sites, std::uint32_t number, std::uint64_t* first,
+                   std::uint64_t* second) {
+  philox(sites.key, sites.count, counters_of(sites, number), storing_bits(first, second));
+}
+
+void bits_of_pairs(const DrawSites& sites, const std::uint32_t* others, std::uint32_t number,
+                   std::uint64_t* first, std::uint64_t* second) {
+  const auto counter = [others, of_agents = counters_of(sites, number)](std::size_t i) HWY_ATTR {
+    Block block = of_agents(i);
+    block.c = widen(others + i);
+    return block;
+  };
+  philox(sites.key, sites.count, counter, storing_bits(first, second));
 }
 
 void bits_of_stream(const RandomKey& key, std::array<std::uint32_t, 4> first, std::size_t blocks,
@@ -128,6 +141,7 @@ namespace {
 
 HWY_EXPORT(words_of_sites);
 HWY_EXPORT(bits_of_sites);
+HWY_EXPORT(bits_of_pairs);
 HWY_EXPORT(bits_of_stream);
 
 }  // namespace
@@ -141,6 +155,11 @@ void random_blocks(const RandomKey& key, const std::uint32_t* replicates,
 void random_bits(const DrawSites& sites, std::uint32_t block, std::uint64_t* first,
                  std::uint64_t* second) {
   HWY_DYNAMIC_DISPATCH(bits_of_sites)(sites, block, first, second);
+}
+
+void random_bits_of_pairs(const DrawSites& sites, const std::uint32_t* others, std::uint32_t block,
+                          std::uint64_t* first, std::uint64_t* second) {
+  HWY_DYNAMIC_DISPATCH(bits_of_pairs)(sites, others, block, first, second);
 }
 
 void consecutive_blocks(const RandomKey& key, const std::array<std::uint32_t, 4>& counter,

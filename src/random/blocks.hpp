@@ -32,6 +32,10 @@ void random_blocks(const RandomKey& key, const std::uint32_t* replicates,
 void random_bits(const DrawSites& sites, std::uint32_t block, std::uint64_t* first,
                  std::uint64_t* second);
 
+/// The same for the streams of pairs of agents, in which `others[i]` stands in place of the step.
+void random_bits_of_pairs(const DrawSites& sites, const std::uint32_t* others, std::uint32_t block,
+                          std::uint64_t* first, std::uint64_t* second);
+
 /// The results of `Stream::bits` for `blocks` blocks of one stream, from the one with this counter
 /// on. `blocks` is a multiple of 8.
 void consecutive_blocks(const RandomKey& key, const std::array<std::uint32_t, 4>& counter,

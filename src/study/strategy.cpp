@@ -59,6 +59,7 @@ double memory_of_batch(const Demand& demand, std::size_t batch) {
 // A rule that must look at each message costs more than a sum, on a complete network too.
 double link_nanoseconds(const Model& model, double agents, double arcs) {
   if (model.has_link_fields()) return arcs * 0.6;
+  if (model.pairing) return agents * 2;
   if (!promised<Pairwise>(*model.rule)) return arcs * double(model.rule->channels) * 0.25;
   return (model.on_complete_network ? agents * agents : arcs) * 0.4;
 }
@@ -85,6 +86,7 @@ Demand::Demand(const Phase& phase, const Design& design, const ConditionPlan& pl
                                                                          : phase.source->arcs()),
       redraws(phase.source->redraws()),
       sequential(phase.model.is_sequential()),
+      in_pairs(phase.model.pairing.has_value()),
       stops(phase.model.stop->is_tested()),
       has_whole(phase.source->has_whole()),
       has_parts(phase.source->has_parts() && !design.metrics && !plan.rewires && agents > 1),
@@ -100,6 +102,7 @@ Demand::Demand(const Phase& phase, const Design& design, const ConditionPlan& pl
   network_bytes = 8 * agents + arc_bytes * arcs;
   link_bytes = 10 * agents + 1.1 * arc_bytes * (arcs + agents);
   cell_bytes = 8 * (saved_values + agents * working_columns(model, plan));
+  if (model.link_failure) cell_bytes += 16 * (arcs + agents);  // fates and shares
 }
 
 Demand::Demand(const Condition& condition, const ConditionPlan& plan)
@@ -111,6 +114,7 @@ Demand::Demand(const Condition& condition, const ConditionPlan& plan)
     const Demand now(phase, condition.design, plan);
     redraws |= now.redraws;
     sequential |= now.sequential;
+    in_pairs |= now.in_pairs;
     stops = now.stops;
     saves_links = now.saves_links;
     mixes_networks |= now.mixes_networks;

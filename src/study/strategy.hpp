@@ -16,7 +16,7 @@ struct Demand {
 
   double agents, edges;
   double arcs;  // that are stored: a complete network needs only a list of its agents
-  bool redraws, sequential, stops, has_whole, has_parts;
+  bool redraws, sequential, in_pairs, stops, has_whole, has_parts;
   /// Conditions of one kind may share a batch. The study numbers the kinds.
   std::size_t kind = 0;
   bool mixes_networks;       // the lanes of a batch may have different networks

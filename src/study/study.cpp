@@ -29,6 +29,12 @@ void say_nothing(const std::string& /*note*/) {}
 void refuse_to_split(const Demand& demand, Settings& settings, const RunOptions& options) {
   if (!demand.sequential || (options.split != RunOptions::Split::network && demand.has_whole))
     return;
+  for (const Setting* setting : settings.under("")) {  // an event may have it
+    if (!demand.in_pairs || !setting->key.ends_with("social.schedule")) continue;
+    if (setting->choice({"together", "pairs"}) == "together") continue;
+    setting->fail(R"(is "pairs", whose meetings follow one another, so the network cannot be )"
+                  "split; use --split replicates");
+  }
   if (settings.asked().contains("choice.order")) {
     const Setting& order = settings.get("choice.order", "sequential");
     if (order.choice({"sequential", "simultaneous"}) == "sequential") {

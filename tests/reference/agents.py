@@ -19,6 +19,7 @@ class Agent(dict):
             if isinstance(value, dict) and "column" in value:
                 value = columns[value["column"]][number]
             self[key] = mpf(value) if type(value) in (int, float) else value
+        self.incoming = incoming
         self.weights = weights(number, self.get("social.self_weight"), incoming)
         self.sources = [j for j in self.weights if j != number]
         self.active = bool(self.get("agents.active", True))

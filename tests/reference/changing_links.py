@@ -65,6 +65,7 @@ def relinked(agents, network):
     agents = [copy.copy(agent) for agent in agents]
     for i, agent in enumerate(agents):
         up = {j: w for j, w in network[i].items() if agent.active and agents[j].active}
+        agent.incoming = up
         agent.weights = weights(i, agent.get("social.self_weight"), up)
         agent.sources = [j for j in agent.weights if j != i]
     return agents
@@ -93,9 +94,8 @@ def drop_links(state, recorded):
 
 
 def settle_links(state, recorded):
-    """Verdicts go by the rewired network, or by all contacts."""
-    if isinstance(state.network, Record) or rewires(state.agents):
-        state.agents = relinked(state.agents, state.network)
+    """Verdicts go by the rewired network, or by all contacts, and no link is down."""
+    state.agents = relinked(state.agents, state.network)
 
 
 def check_last_network(file, condition, replicate, network, settings):

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from .agents import Agent, weights
 from .changing_links import Record, check_last_network, rewired, rewires
 from .formulas import Evaluator
+from .links import is_down
 
 
 def column(values):
@@ -72,10 +73,13 @@ class Society:
     def belief(self, step, arm):
         return self.recorded("alpha", step, arm), self.recorded("beta", step, arm)
 
-    def weights_among(self, speakers):
+    def weights_among(self, speakers, step=0):
+        def is_up(i, j):
+            return speakers[j] and not (step and is_down(self.settings, self.at[1], step, i, j))
+
         matrix = np.zeros((self.count, self.count))
         for i, agent in enumerate(self.agents):
-            left = {j: w for j, w in self.incoming[i].items() if j == i or speakers[j]}
+            left = {j: w for j, w in self.incoming[i].items() if j == i or is_up(i, j)}
             for j, weight in weights(i, agent.get("social.self_weight"), left).items():
                 matrix[i, j] = weight
         return matrix
@@ -101,7 +105,7 @@ class Society:
         values = []
         for arm in range(len(self.truths)):
             names = self.names(step, arm, self.belief(step - 1, arm), step - 1)
-            evaluate = self.evaluator(names, self.weights_among(self.everyone))
+            evaluate = self.evaluator(names, self.weights_among(self.everyone, step))
             values.append(self.each_by_its_own(evaluate, "choice.value", "mean"))
         values = np.hstack([*values, self.settings.get("world.known", -np.inf) * self.everyone])
         chosen = np.take_along_axis(values, self.recorded("choice", step).astype(int), 1)
@@ -116,7 +120,7 @@ class Society:
             alpha, beta = alpha + heads, beta + tails
         names = self.names(step, arm, (alpha, beta), step)
         speaks = self.each_by_its_own(Evaluator(names, self.groups), "social.speak", "1")
-        shares = self.weights_among(speaks != 0)
+        shares = self.weights_among(speaks != 0, step)
         untrusting = self.evaluator(names, shares)
         trust = untrusting.heard * self.each_by_its_own(untrusting, "social.trust", "1", self.count)
         shares = shares * trust

@@ -9,6 +9,7 @@ from .beliefs import Observation
 from .changing_links import drop_links, find_contacts, settle_links
 from .dynamics import choose, forget, move_world
 from .events import happen, spare_the_inactive
+from .links import fail_links, meet
 from .state import KNOWN
 
 POOL_EVIDENCE = ("evidence", "mistrust")
@@ -52,6 +53,8 @@ def pool(state, recorded):
         sequential = state.settings.get("social.order") != "simultaneous"
         by_arm = zip(state.beliefs, state.seen, strict=True)
         state.beliefs = [rules.mistrust(state.agents, *of_arm, sequential) for of_arm in by_arm]
+    elif state.settings.get("social.schedule") == "pairs":
+        meet(state)
     else:
         for_each_belief(state, pooled)
 
@@ -67,6 +70,7 @@ STAGES = [
     happen,
     move_world,
     find_contacts,
+    fail_links,
     forget,
     choose,
     observe,

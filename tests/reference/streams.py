@@ -12,9 +12,9 @@ def philox(key, counter):
     return a, b, c, d
 
 
-def stream(seed, purpose, replicate, agent, step):
+def stream(seed, purpose, replicate, agent, step, index=0):
     """Whole numbers of 64 bits."""
-    key = philox((seed % WORD, seed // WORD), (purpose, 0, 0, 0))[:2]
+    key = philox((seed % WORD, seed // WORD), (purpose, index, 0, 0))[:2]
     for block in range(WORD):
         a, b, c, d = philox(key, (agent, replicate, step, block))
         yield from (b * WORD + a, d * WORD + c)

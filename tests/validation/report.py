@@ -10,6 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from conftest import ROOT, Program
 from formula_studies import FORMULA_STUDIES
+from opinion_studies import OPINION_STUDIES
 from studies import STUDIES, Figure, Runner
 
 INTRODUCTION = """# Validation
@@ -48,7 +49,7 @@ def main() -> int:
     ranks = parser.parse_args().ranks
     sections: list[str] = []
     agreements: list[bool] = []
-    for study in STUDIES | FORMULA_STUDIES:
+    for study in STUDIES | OPINION_STUDIES | FORMULA_STUDIES:
         heading, text = (inspect.getdoc(study) or "").split("\n\n", 1)
         print(heading, file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:

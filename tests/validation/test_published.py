@@ -4,10 +4,11 @@ import h5py
 import pytest
 from conftest import ROOT
 from formula_studies import FORMULA_STUDIES
+from opinion_studies import OPINION_STUDIES
 from studies import STUDIES, Runner
 
 RUNS = ROOT / "runs"
-QUICK_REPLICATES = STUDIES | FORMULA_STUDIES
+QUICK_REPLICATES = STUDIES | OPINION_STUDIES | FORMULA_STUDIES
 
 
 @pytest.mark.parametrize("study", QUICK_REPLICATES, ids=lambda study: study.__name__)

@@ -87,6 +87,7 @@ class Reader {
   FormulaStages read() {
     found_.choosing = at(When::choice, "choosing", [&](Moment& moment) { return choose(moment); });
     found_.listening = at(When::rule, "the rule", [&](Moment& moment) { return listen(moment); });
+    if (model_.pairing) read_meeting();
     if (model_.rewiring) {
       heard_ = among_the_active();  // measures see the new links, which nobody has weighed yet
       found_.renewing = at(When::start, "new links", [&](Moment& moment) {
@@ -170,7 +171,44 @@ class Reader {
     Stages stages;
     // A rule without messages leaves these keys unused.
     if (model_.rule->channels > 0) stages = speak(moment);
-    if (model_.rule->channels > 0) stages = stages + trust(moment);
+    if (!model_.pairing) stages = stages + pool(moment);
+    if (model_.rewiring) stages.push_back(dropping_links(moment, model_, up_, heard_));
+    return stages + remember(moment, "next");
+  }
+
+  /// A meeting has links and weights of its own.
+  void read_meeting() {
+    const std::optional<Weighing> of_network = up_;
+    const std::vector<FieldSpec>& fields = setup_.registry.fields;
+    const auto link_fields = [&] {
+      return std::ranges::count(fields, Scope::link, &FieldSpec::scope);
+    };
+    const std::ptrdiff_t before = link_fields();
+    model_.pooling->weighing = up_ = heard_ = std::nullopt;
+    found_.meeting = at(When::rule, "meetings", [&](Moment& moment) {
+      bar_from_meetings(moment);
+      return pool(moment);
+    });
+    found_.link_fields_of_meetings = link_fields() - before;
+    found_.weighing_in_meetings = heard_;
+    model_.pooling->weighing = up_ = heard_ = of_network;
+  }
+
+  void bar_from_meetings(Moment& moment) const {
+    const auto bar = [&](const std::string& name, const std::string& advice) {
+      moment.scope.barred[name] =
+          R"(cannot be used in a meeting of social.schedule = "pairs"; )" + advice;
+    };
+    for (const char* name : {"uniform", "normal", "degree"}) bar(name, "keep it in a memory");
+    bar("weight", "it decides how often agents meet");
+    for (const NamedMemory& memory : vocabulary_.memories()) {
+      if (memory.level == Level::link) bar(memory.name, R"(write "together")");
+    }
+  }
+
+  Stages pool(Moment& moment) {
+    Stages stages;
+    if (model_.rule->channels > 0) stages = trust(moment);
     if (const std::optional<Field> means = setup_.registry.field(means_field)) {
       const std::string& family = setup_.family->name;
       const Range range{family == "normal" ? -largest_result : 0,
@@ -179,8 +217,7 @@ class Reader {
           working_out(moment, rule_formula(moment, "social", "social.mean", range), *means));
       found_.shapes_pooling = true;
     }
-    if (model_.rewiring) stages.push_back(dropping_links(moment, model_, up_, heard_));
-    return stages + remember(moment, "next");
+    return stages;
   }
 
   Stages speak(Moment& moment) {
@@ -232,6 +269,7 @@ class Reader {
 
   /// For `average`, and for `pooled(source.mean)` under the rule `formula`.
   Stages pool_by_trust(Moment& moment, const Formula& trust) {
+    if (model_.pairing) return {};
     const auto* averaging = promised<AveragesMeans>(*model_.rule);
     const bool is_average = averaging != nullptr && !averaging->confidence;
     if (!is_average && !dynamic_cast<const FormulaRule*>(model_.rule.get())) return {};

@@ -21,6 +21,10 @@ struct FormulaStages {
   Stages first_memories;
   /// They follow rewiring.
   Stages renewing;
+  /// Under `pairs`, trust and the new mean are worked out in each meeting, and not in `listening`.
+  Stages meeting;
+  std::optional<Weighing> weighing_in_meetings;
+  std::ptrdiff_t link_fields_of_meetings = 0;
 
   /// The key of a formula that can affect a counted agent; empty if there is none.
   std::string influence;

@@ -162,7 +162,7 @@ void Vocabulary::teach_beliefs(Moment& moment, When when) {
                                write(agents, {.data = out, .count = 1});
                              });
     if (name == "mean" && when == When::rule && model_.rule->sends == Rule::Sends::mean &&
-        !model_.rule->sequential) {
+        !model_.rule->sequential && !model_.pairing) {
       input.sent = model_.pooling->messages;
     }
     define(moment, name, Level::agent, input);

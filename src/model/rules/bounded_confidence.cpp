@@ -4,16 +4,17 @@
 namespace credence {
 namespace {
 
-class BoundedConfidence final : public MeanRule, public Steady, public Pairwise {
+class BoundedConfidence final : public MeanRule, public AveragesMeans, public Pairwise {
  public:
-  explicit BoundedConfidence(Setup& setup)
-      : MeanRule(setup), confidence_(setup.parameter("social.confidence", Range::non_negative())) {}
+  explicit BoundedConfidence(Setup& setup) : MeanRule(setup) {
+    confidence = setup.parameter("social.confidence", Range::non_negative());
+  }
 
   void pool(const Agents& agents, const Inbox& inbox, double* means) const override {
-    const double *own = inbox.own()[0], *confidence = agents[confidence_];
+    const double *own = inbox.own()[0], *stated = agents[*confidence];
     double *weights = agents.scratch()[0], *reach = agents.scratch()[0];
     agents.each([=](std::size_t i) {
-      reach[i] = math::with_ties(confidence[i], own[i]);
+      reach[i] = math::with_ties(stated[i], own[i]);
       means[i] = weights[i] = 0;
     });
     inbox.fold<2>({means, weights}, [=](std::size_t i, const Message& message, auto& sums) {
@@ -27,9 +28,6 @@ class BoundedConfidence final : public MeanRule, public Steady, public Pairwise 
       means[i] = weights[i] > 0 ? together : alone;
     });
   }
-
- private:
-  Parameter confidence_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "model/assembly.hpp"
 #include "model/families/family_kernels.hpp"
+#include "model/formulas/link_columns.hpp"
 #include "model/promises.hpp"
 
 namespace credence {
@@ -37,19 +38,21 @@ void break_ties(const Agents& agents, Columns by_arm, const double* least, const
 }
 
 Stage choose_highest(Setup& setup, const Choice& choice, const KnownOption& known,
-                     const std::vector<Field>& state, std::vector<Field> heard) {
-  const auto run = [&choice, heard, payoff = known.payoff, choices = setup.choices(),
+                     const std::vector<Field>& state, std::vector<Field> heard,
+                     const std::optional<Weighing>& up) {
+  const auto run = [&choice, heard, up, payoff = known.payoff, choices = setup.choices(),
                     options = setup.world->arms() + 1,
                     key = RandomKey(setup.seed, Purpose::tie)](const Agents& agents) {
     const Columns values = agents.scratch(options);
     agents.copy(agents[payoff], values[options - 1]);
     choice.appraise(agents, values);
-    for (const Field latest : heard) choice.heed(agents, Inbox(agents, latest), values);
+    for (const Field latest : heard) choice.heed(agents, Inbox(agents, latest, up), values);
     take_highest(agents, values, key, agents[choices][0]);
   };
   std::vector<Field> writes = state;
   writes[0] = setup.choices();  // in place of the belief
-  return {.name = "choose", .reads = state, .writes = writes, .hears = heard, .run = run};
+  const std::vector<Field> reads = heard.empty() ? state : state + fields_of(up);
+  return {.name = "choose", .reads = reads, .writes = writes, .hears = heard, .run = run};
 }
 
 // With one arm, a greedy agent only asks whether it beats the known option.
@@ -110,7 +113,7 @@ double KnownOption::score_to_beat(const Family& family, double payoff) {
 }
 
 Stages choosing_stages(Setup& setup, const Choice& choice, const KnownOption& known,
-                       const std::vector<Field>& state) {
+                       const std::vector<Field>& state, const std::optional<Weighing>& up) {
   const Field choices = setup.choices();
   Stages stages;
   std::vector<Field> heard;
@@ -124,7 +127,7 @@ Stages choosing_stages(Setup& setup, const Choice& choice, const KnownOption& kn
   }
   const bool only_compares = promised<Greedy>(choice) && setup.world->arms() == 1 && heard.empty();
   stages.push_back(only_compares ? choose_or_settle(setup, known, state)
-                                 : choose_highest(setup, choice, known, state, heard));
+                                 : choose_highest(setup, choice, known, state, heard, up));
   if (const auto* wilful = promised<Wilful>(choice)) {
     const auto keep = [choices, preferred = wilful->preferred](const Agents& agents) {
       agents.copy(agents[choices], agents[preferred]);

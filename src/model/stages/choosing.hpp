@@ -24,7 +24,8 @@ void take_highest(const Agents& agents, Columns values, const RandomKey& key, do
 Stage exploring(Setup& setup, Parameter chance, Field choices);
 
 /// They write `Setup::choices`. `state` is the belief, and the fields of the choice rule.
+/// A rule that hears sources hears those whose links are `up`.
 Stages choosing_stages(Setup& setup, const Choice& choice, const KnownOption& known,
-                       const std::vector<Field>& state);
+                       const std::vector<Field>& state, const std::optional<Weighing>& up);
 
 }  // namespace credence

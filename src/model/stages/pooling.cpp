@@ -42,20 +42,6 @@ Stage absorb(const Pooling& pooling) {
                    [pooling](const Agents& agents) { absorb_sparing_the_deaf(agents, pooling); });
 }
 
-Stage anchor_beliefs(Field belief, const Anchor& anchor) {
-  const auto run = [anchor](const Agents& agents) {
-    double* means = agents.scratch()[0];
-    agents.family().means(agents, means);
-    anchor.pull(agents, means);
-    FamilyKernels::of(agents).adopt(agents, {means, agents[anchor.strength]});
-  };
-  return {.name = "anchor",
-          .reads = {belief, anchor.prior_means},
-          .writes = {belief},
-          .by_arm = true,
-          .run = run};
-}
-
 Stage pool_means(const Pooling& pooling, const MeanRule& rule, std::optional<Anchor> anchor) {
   std::vector<Field> writes = pooling.state;
   writes[0] = pooling.new_means;  // in place of the belief
@@ -106,6 +92,20 @@ Stage Anchor::dropping(Field belief) const {
           .run = run};
 }
 
+Stage Anchor::holding(Field belief) const {
+  const auto run = [anchor = *this](const Agents& agents) {
+    double* means = agents.scratch()[0];
+    agents.family().means(agents, means);
+    anchor.pull(agents, means);
+    FamilyKernels::of(agents).adopt(agents, {means, agents[anchor.strength]});
+  };
+  return {.name = "anchor",
+          .reads = {belief, prior_means},
+          .writes = {belief},
+          .by_arm = true,
+          .run = run};
+}
+
 void Anchor::pull(const Agents& agents, double* means) const {
   agents.each([means, anchor = agents[strength], prior = agents[prior_means][0]](std::size_t i) {
     means[i] = anchor[i] * prior[i] + (1 - anchor[i]) * means[i];
@@ -149,7 +149,7 @@ Stages Pooling::absorbing(const std::optional<Anchor>& anchor) const {
     return {pool_means(*this, *of_means, anchor), adopt_means(*this, anchor.has_value())};
   }
   Stages stages{absorb(*this)};
-  if (anchor) stages.push_back(anchor_beliefs(state[0], *anchor));
+  if (anchor) stages.push_back(anchor->holding(state[0]));
   return stages;
 }
 

@@ -14,6 +14,8 @@ struct Anchor {
 
   /// Notes the prior means, at the start.
   Stage dropping(Field belief) const;
+  /// Pulls the beliefs, after a rule that has changed them.
+  Stage holding(Field belief) const;
   void pull(const Agents& agents, double* means) const;
 
   Parameter strength;

@@ -20,7 +20,8 @@ class Counts : public World, public Nature, public Passive {
   }
 
   void observe(const Agents& agents, std::span<Evidence> by_arm) const override {
-    by_arm[0] = {sampler_.draw(agents), agents[size]};
+    const bool nobody_experiments = is_uniform(agents, size) && *agents[size] == 0;
+    by_arm[0] = {nobody_experiments ? agents[size] : sampler_.draw(agents), agents[size]};
   }
 
  private:

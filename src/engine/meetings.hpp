@@ -1,0 +1,35 @@
+// Runs the passes whose order is `in_pairs`: as many meetings as there are agents, in each
+// replicate.
+#pragma once
+
+#include <map>
+
+#include "engine/meeting_room.hpp"
+
+namespace credence {
+
+class Meetings {
+ public:
+  Meetings(State& state, const Plan& plan);
+
+  void hold(const Pass& pass);
+
+ private:
+  /// Calls `meet(meeting)` for this step's meetings about an arm, each lane's in their order.
+  template <class Meet>
+  void for_each_meeting(std::size_t arm, Meet meet);
+  template <class Pick, class Meet>
+  void go_through(Pick pick, Meet meet);
+  void average(std::size_t arm);
+
+  State& state_;
+  const Layout& layout_;
+  const Plan& plan_;
+  RandomKey key_;
+  bool all_mutual_;
+  std::optional<PlainPartners> plain_;
+  std::map<const Pass*, MeetingRoom> rooms_;
+  BigVector<std::uint64_t> bits_;
+};
+
+}  // namespace credence

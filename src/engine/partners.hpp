@@ -1,0 +1,78 @@
+// Who meets whom, under `social.schedule = "pairs"`.
+//
+// A meeting has 64 random bits, read as a fraction. Times the number of agents, its whole part is
+// the agent, and what is left over picks the source. The classes here give the same answers, each
+// for the networks that it is fastest on. Rows are in agent order, so an agent's number is its row.
+#pragma once
+
+#include "engine/layout.hpp"
+
+namespace credence {
+
+struct Meeting {
+  std::size_t lane;
+  /// Their cells in lane 0. An agent without a source meets itself.
+  std::size_t agent, source;
+  /// The source listens to the agent too.
+  bool is_mutual;
+};
+
+/// The whole part of `fraction` × `count`. The rest stays in `fraction`.
+inline std::uint64_t take_below(std::uint64_t count, std::uint64_t& fraction) {
+  const auto product = static_cast<__uint128_t>(fraction) * count;
+  fraction = static_cast<std::uint64_t>(product);
+  return static_cast<std::uint64_t>(product >> 64);
+}
+
+/// A complete network of at least two.
+struct AnyPartner {
+  std::size_t agents, lanes;
+
+  Meeting operator()(std::uint64_t bits, std::size_t lane) const {
+    const std::size_t agent = take_below(agents, bits), other = take_below(agents - 1, bits);
+    return {lane, agent * lanes, (other + (other >= agent ? 1 : 0)) * lanes, true};
+  }
+};
+
+/// One undirected network without weights, which all lanes share and whose links are all up.
+class PlainPartners {
+ public:
+  explicit PlainPartners(const Layout& layout);
+
+  /// Cheap to copy, and good while the tables last.
+  auto picker() const {
+    return [agents = rows_.size(), rows = rows_.data(), sources = sources_.data()](
+               std::uint64_t bits, std::size_t lane) {
+      const Row& row = rows[take_below(agents, bits)];
+      return Meeting{lane, row.cell, sources[row.first + take_below(row.count, bits)], true};
+    };
+  }
+
+ private:
+  struct Row {
+    std::uint64_t first;
+    std::uint32_t count, cell;
+  };
+
+  BigVector<Row> rows_;
+  BigVector<std::uint32_t> sources_;  // cells of lane 0
+};
+
+/// Any links, as they are in this step.
+class WiredPartners {
+ public:
+  /// `wiring` is the whole batch's. `all_mutual` says that each link has an opposite.
+  WiredPartners(const Layout& layout, const Inbox::Wiring& wiring, bool all_mutual)
+      : layout_(layout), wiring_(wiring), all_mutual_(all_mutual) {}
+
+  Meeting operator()(std::uint64_t bits, std::size_t lane) const;
+
+ private:
+  class Slots;
+
+  const Layout& layout_;
+  Inbox::Wiring wiring_;
+  bool all_mutual_;
+};
+
+}  // namespace credence
