@@ -6,7 +6,9 @@ import re
 import h5py
 import pytest
 from cases import COMPLETE, MODELS, PLAIN, SOCIETIES, uniform, write_inputs
+from changing_link_cases import DROPS, RECORDS
 from dynamic_cases import ALONE
+from event_cases import ABSENCES, EVENTS
 from formula_cases import random_models
 from jobs import ENSEMBLE, OUT, QUICK, RUN, interrupt, the_error, work_files
 from results import assert_same_results
@@ -29,7 +31,10 @@ FEATURES = {
     "first correct": PLAIN | COIN | {"outcome.tolerance": 0.03, "outcome.stop": "correct"},
     "memories of random links": NETWORK | COIN | SCORES | {"social.trust": "s"},
     "a share": NETWORK | COIN | {"groups.deaf.share": 0.3, "groups.deaf.social.self_weight": 1},
+    "contacts": COIN | RECORDS[1],
+    "rewiring": NETWORK | COIN | {"links.drop": DROPS[0], "links.replace": "friend"},
 } | random_models(4)
+FEATURES |= {f"event: {name}": case for name, case in (EVENTS | ABSENCES).items()}
 FEATURES |= {
     name: ALONE[name]
     for name in ["drift", "switch bandit", "forget coin grid linear", "simultaneous", "share_best"]
@@ -47,7 +52,7 @@ def random_case(rng):
 def random_keys(rng):
     return {
         "seed": rng.choice([1, 1, 1, 2]),
-        "steps": rng.choice([0, 6, 12, 13, 24, 36]),
+        "steps": rng.choice([0, 3, 5, 6, 12, 13, 24]),
         "replicates": rng.choice([1, 3, 9, 20]),
         "output.every": rng.choice([0, 1, 1, 3, 6]),
         "output.trajectories": rng.choice([0, 1, 2, "all"]),
@@ -69,7 +74,15 @@ def changed(keys, cases, rng):
     return keys, rng.sample(cases, len(cases))
 
 
+def within(steps, case):
+    """Without what would come after the last step, so that a longer run branches."""
+    starts = [key for key in case if key.endswith((".step", ".choices_from"))]
+    late = tuple(key.removesuffix("step") for key in starts if case[key] > steps)
+    return {key: value for key, value in case.items() if not key.startswith(late)}
+
+
 def sweep(keys, cases):
+    cases = [within(keys["steps"], case) for case in cases]
     return keys | {"sweep": {"case": [{"label": f"case {c}"} | x for c, x in enumerate(cases)]}}
 
 
@@ -108,13 +121,14 @@ def test_random_changes_give_the_bits_of_a_fresh_run(program, ranks):
     assert sum(whole) > 0 and sum(continued) > 0
 
 
-def test_every_feature_goes_on_from_its_state(program):
+@pytest.mark.parametrize("steps", [1, 3, 12])
+def test_every_feature_goes_on_from_its_state(program, steps):
     write_inputs(program)
     cases = list(FEATURES.values())
-    keys = {"steps": 12, "replicates": 5, "output": {"state": True, "trajectories": 2}}
+    keys = {"steps": steps, "replicates": 5, "output": {"state": True, "trajectories": 2}}
     old = program.run(sweep(keys, cases))
     _, notes = extend(program, old, sweep(keys | {"steps": 30}, cases[::-1]))
-    assert sum(reused(notes)) > 4 * len(cases)
+    assert sum(reused(notes)) > (4 if steps == 12 else 2) * len(cases)
 
 
 SMALL = NETWORK | COIN | {"steps": 1000, "replicates": 10}
