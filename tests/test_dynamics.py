@@ -1,9 +1,12 @@
 """Moving truths, normal bandits, forgetting and conformity, against the reference and theory."""
 
+import re
+
 import h5py
 import numpy as np
 import pytest
 from cases import BANDIT, BELL, COIN, MODELS, NORMAL, PLAIN, column, study, write_inputs
+from conftest import ROOT
 from dynamic_cases import ALONE, GREEDY, conforming, random_cases, switching, without
 from reference.check import check
 from results import assert_same_datasets, assert_same_results, datasets
@@ -173,6 +176,15 @@ def test_the_summary_has_share_best_and_the_last_truth(program):
         misses = abs(file["mean_belief"][0, :, -1] - file["truth_by_step"][0, :, -1])
         assert row["crowd_error"] == pytest.approx(misses.mean())
     assert "truth_by_step" not in datasets(program.run(BANDIT | CYCLE))
+
+
+def test_the_examples_of_the_manual_do_what_it_says(program):
+    page = (ROOT / "docs" / "dynamics.md").read_text(encoding="utf-8")
+    examples = re.findall("```toml\n(.*?)```", page, re.DOTALL)
+    moving, exploring, conformists = (program.json("summary", program.run(e)) for e in examples)
+    assert moving[1]["error_high"] < moving[0]["error_low"]
+    assert [row["share_best"] for row in exploring] == pytest.approx([0.95, 0.75], abs=0.01)
+    assert conformists[1]["correct_high"] < conformists[0]["correct_low"]
 
 
 FINAL = TWO | EVIDENCE | {"outcome.stop": True}

@@ -46,6 +46,16 @@ bool find_leads(const Agents& agents, double* leads) {
   });
 }
 
+bool all_choose_between_two_alike(const Bandit& bandit, const Agents& agents) {
+  return bandit.arms() == 2 && bandit.known == -infinity && bandit.sampler().is_uniform(agents) &&
+         is_uniform(agents, bandit.size);
+}
+
+void draw_by_leads(const Bandit& bandit, const Agents& agents, const double* leads, Field packed) {
+  const Columns by_arm{agents[packed].data, agents[packed].stride, 2};
+  bandit.sampler().draw_either(agents, leads, PackedEvidence::pack(0, *agents[bandit.size]), by_arm);
+}
+
 }  // namespace
 
 ShortCuts::ShortCuts(const Layout& layout, std::vector<FieldSpec>& fields)
@@ -100,6 +110,11 @@ void ShortCuts::draw_packed(Stages& stages) const {
   if (!bandit || run.empty() || count_readers(stages, model_.observation->evidence) > 1) return;
   const auto draw = [bandit, choices = model_.choices, packed = packed_](const Agents& agents) {
     const double *chosen = agents[choices][0], *flips = agents[bandit->size];
+    if (all_choose_between_two_alike(*bandit, agents)) {
+      double* leads = agents.scratch()[0];
+      agents.each([=](std::size_t i) { leads[i] = chosen[i] - 0.5; });
+      return draw_by_leads(*bandit, agents, leads, packed);
+    }
     const double* heads = bandit->sampler().draw(agents, chosen);
     for (std::size_t a = 0; a < bandit->arms(); ++a) {
       agents.each([=, arm = double(a), both = agents.arm(a)[packed][0]](std::size_t i) {
@@ -124,14 +139,11 @@ void ShortCuts::choose_between_two(Stages& stages, const std::vector<Field>& wan
   const auto draw = [&bandit, packed = packed_, choose = run[0].run,
                      draw_chosen = run[1].run](const Agents& agents) {
     double* leads = agents.scratch()[0];
-    const bool alike = bandit.sampler().is_uniform(agents) && is_uniform(agents, bandit.size);
-    if (!alike || !find_leads(agents, leads)) {
+    if (!all_choose_between_two_alike(bandit, agents) || !find_leads(agents, leads)) {
       choose(agents);
       return draw_chosen(agents);
     }
-    const Columns by_arm{agents[packed].data, agents[packed].stride, 2};
-    bandit.sampler().draw_either(agents, leads, PackedEvidence::pack(0, *agents[bandit.size]),
-                                 by_arm);
+    draw_by_leads(bandit, agents, leads, packed);
   };
   fuse(stages, run, {.name = "choose between two", .run = draw});
 }

@@ -44,6 +44,13 @@ SLOW_CASES = {
     "`mistrust`": "belief.family=grid belief.hypotheses=[0.45,0.55] social.rule=mistrust "
     "social.mistrust=1.5",
 }
+# Each with its plain model, and the most that it may cost against that.
+CLASSIC = f"{BANDIT} social.rule=evidence belief.alpha={{uniform=[1,4]}}"
+CHANGES = {
+    "forgetting": ("", "belief.forget=0.01", 1.3),
+    "drift": (CASES["`normal`"], "world.drift=0.1", 1.3),
+    "simultaneous conformity": (CLASSIC, "choice.conformity=0.0005 choice.order=simultaneous", 2),
+}
 
 
 def main() -> None:
@@ -52,6 +59,9 @@ def main() -> None:
     print(f"`average`: {base:.2f} s, {base / 0.3:.1f} ns an agent and step")
     for name, keys in CASES.items():
         print(f"{name}: {seconds(binary, ENSEMBLE, keys, repeats=2) / base:.2f}", flush=True)
+    for name, (plain, keys, most) in CHANGES.items():
+        before, after = (seconds(binary, ENSEMBLE, f"{plain} {k}", repeats=3) for k in ("", keys))
+        print(f"{name}: {after / before:.2f} of its plain model, at most {most}", flush=True)
     sweep = ENSEMBLE + '[sweep]\n"world.bias" = { from = 0.1, to = 0.9, count = 500 }'
     print(f"500 conditions: {seconds(binary, sweep, 'replicates=2', repeats=2) / base:.2f}")
     every_step = seconds(binary, ENSEMBLE, f"{SHORT} output.every=1", repeats=2)

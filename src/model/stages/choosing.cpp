@@ -10,6 +10,8 @@
 namespace credence {
 namespace {
 
+double least_tie_with(double best) { return best - math::tie * math::min(std::abs(best), 1e300); }
+
 // The least value that ties with the best arm's.
 const double* tying_values(const Agents& agents, Columns by_arm) {
   double* least = agents.scratch()[0];
@@ -18,10 +20,7 @@ const double* tying_values(const Agents& agents, Columns by_arm) {
     agents.each([=, own = by_arm[arm]](std::size_t i) { least[i] = math::max(best[i], own[i]); });
     best = least;
   }
-  agents.each([=](std::size_t i) {
-    const double slack = math::tie * math::min(std::abs(best[i]), 1e300);
-    least[i] = best[i] - slack;
-  });
+  agents.each([=](std::size_t i) { least[i] = least_tie_with(best[i]); });
   return least;
 }
 
@@ -35,6 +34,18 @@ void break_ties(const Agents& agents, Columns by_arm, const double* least, const
     while (!(by_arm[arm][i] >= least[i]) || skipped-- > 0) ++arm;
     chosen[i] = double(arm);
   }
+}
+
+// Most bandits have one or two arms, which take one pass. Returns false if some agent's arms tie.
+bool take_higher(const Agents& agents, Columns values, double* chosen) {
+  const std::size_t arms = values.count - 1;
+  const bool tied = vectorize_any(agents.size(), [chosen, first = values[0], last = values[arms - 1],
+                                                  known = values[arms]](std::size_t i) {
+    const double least = least_tie_with(math::max(first[i], last[i]));
+    chosen[i] = math::select(known[i] < least, first[i] < least ? 1 : 0, Choice::known);
+    return math::min(first[i], last[i]) >= least;
+  });
+  return arms == 1 || !tied;
 }
 
 Stage choose_highest(Setup& setup, const Choice& choice, const KnownOption& known,
@@ -71,6 +82,7 @@ Stage choose_or_settle(Setup& setup, const KnownOption& known, const std::vector
 
 void take_highest(const Agents& agents, Columns values, const RandomKey& key, double* chosen) {
   const Columns by_arm = values.slice(0, values.count - 1);
+  if (by_arm.count <= 2 && take_higher(agents, values, chosen)) return;
   const double *least = tying_values(agents, by_arm), *known = values[by_arm.count];
   agents.fill(chosen, Choice::known);
   bool tied = false;
