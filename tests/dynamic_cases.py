@@ -12,12 +12,12 @@ from cases import (
 )
 
 NORMAL_BANDIT = {"world.kind": "bandit", "world.sd": 1.5, "world.samples": 3}
-# The first of each is where the worlds of `cases` start, and no two have the same best value.
+# The first of each is where the worlds of `cases` start.
 STATES = {
     "coin": [0.6, 0.25, 0.8],
     "poisson": [0.6, 0.3],
     "normal": [0.6, -1.0, 0.25],
-    "bandit": [[0.4, 0.6], [0.8, 0.3], [0.25, 0.1]],
+    "bandit": [[0.4, 0.6], [0.6, 0.3], [0.25, 0.1]],
 }
 
 

@@ -62,6 +62,7 @@ std::vector<Figure> figures_of(const Model& model) {
   const Judge& judge = *model.judge;
   if (judge.by() != Judge::By::nobody)
     figures.push_back({"share_right", "share of agents who are right"});
+  if (model.truth->state) figures.push_back({"world_state", "place of the truth in world.states"});
   if (judge.resolution())
     figures.push_back({"clusters", "effective number of opinion clusters", false});
   if (judge.gives_verdicts()) {
@@ -92,6 +93,16 @@ void Census::take() {
     describe_measures(population);
     if (model_.judge->by() != Judge::By::nobody) describe_standings(population);
   }
+  describe_world();
+}
+
+void Census::describe_world() {
+  const Columns out = figures(0);
+  std::copy_n(state_.columns(model_.truth->field())[Truth::value], width_, out[true_value]);
+  if (!model_.truth->state) return;
+  const bool judges = model_.judge->by() != Judge::By::nobody;
+  const std::size_t figure = first_measure + model_.registry.measures.size() + (judges ? 1 : 0);
+  std::copy_n(state_.columns(*model_.truth->state)[0], width_, out[figure]);
 }
 
 Columns Census::survey(const Population& population, const double* values, bool signs,
@@ -155,7 +166,6 @@ void Census::describe_means(std::size_t population) {
     out[mean_belief][lane] = unless_empty(centres[lane] + offset);
     out[error][lane] = unless_empty(average(2, lane, agents));
     out[spread][lane] = unless_empty(std::sqrt(math::max(square - offset * offset, 0)));
-    out[true_value][lane] = state_.columns(model_.truth->field())[Truth::value][lane];
     all_finite &= std::isfinite(extent[rough_sum][lane]);
   }
   if (!all_finite) fail_non_finite();

@@ -42,6 +42,7 @@ class Census {
   void add_up(const Population& population, const double* values, Columns extent);
   double average(std::size_t moment, std::size_t lane, double agents);
   void describe_means(std::size_t population);
+  void describe_world();
   void describe_standings(std::size_t population);
   void describe_measures(std::size_t population);
   void fail_non_finite();

@@ -53,7 +53,8 @@ bool all_choose_between_two_alike(const Bandit& bandit, const Agents& agents) {
 
 void draw_by_leads(const Bandit& bandit, const Agents& agents, const double* leads, Field packed) {
   const Columns by_arm{agents[packed].data, agents[packed].stride, 2};
-  bandit.sampler().draw_either(agents, leads, PackedEvidence::pack(0, *agents[bandit.size]), by_arm);
+  bandit.sampler().draw_either(agents, leads, PackedEvidence::pack(0, *agents[bandit.size]),
+                               by_arm);
 }
 
 }  // namespace

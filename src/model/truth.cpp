@@ -42,6 +42,7 @@ Truth::Truth(Setup& setup) {
 void Truth::follow(Setup& setup, const Nature& nature) {
   mover_ = nature.mover();
   path = nature.path();
+  state = nature.state;
   moving = nature.moving();
   std::vector<std::vector<double>> by_state;
   for (const std::vector<double>& arms : nature.states()) {

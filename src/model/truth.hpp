@@ -40,6 +40,8 @@ class Truth {
   /// The fields that say where the world is, and the stages that move them on by a step.
   std::vector<Field> path;
   Stages moving;
+  /// The one of them that holds a place in `world.states`, if the world switches.
+  std::optional<Field> state;
   /// Brings `field` up to date with the path.
   Stages finding;
 

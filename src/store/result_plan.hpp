@@ -108,8 +108,11 @@ struct Region {
 };
 
 struct ResultPlan {
-  /// The one figure that is about the replicate, so that groups do not have it.
   static constexpr std::string_view moving_truth = "truth_by_step";
+  /// Whether a figure is about a replicate's world, so that groups do not have it.
+  static bool is_of_world(const std::string& figure) {
+    return figure == moving_truth || figure == "world_state";
+  }
 
   std::vector<std::pair<std::string, std::string>> attributes;
   std::uint64_t replicates = 0;

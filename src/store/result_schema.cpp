@@ -13,7 +13,7 @@ using enum Dimension;
 void list_figures(const ResultPlan& plan, const std::string& group,
                   std::vector<DatasetPlan>& datasets) {
   for (const auto& [name, meaning, is_series] : plan.figures) {
-    if (name == ResultPlan::moving_truth && !group.empty()) continue;
+    if (ResultPlan::is_of_world(name) && !group.empty()) continue;
     const h5::Type type = name == "outcome" ? h5::Type::int8 : h5::Type::float64;
     datasets.push_back(
         {ResultPlan::figure_path(group, name), type, {condition, replicate}, meaning, !is_series});

@@ -32,7 +32,7 @@ void SeriesRecorder::list_figures(const Model& model) {
     const std::string group = g == 0 ? "" : plan_.groups[g - 1].name;
     const std::size_t population = std::ranges::find(populations, group) - populations.begin();
     for (const FigurePlan& wanted : plan_.figures) {
-      if (wanted.name == ResultPlan::moving_truth && g > 0) continue;
+      if (ResultPlan::is_of_world(wanted.name) && g > 0) continue;
       Table& table = wanted.is_series ? latest_ : finals_;
       const std::size_t figure =
           std::ranges::find(figures, wanted.name, &Figure::name) - figures.begin();

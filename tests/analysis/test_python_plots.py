@@ -218,3 +218,12 @@ def test_views_are_told_apart_like_groups(program, ax):
     assert legend(network) == ["others", "officers"]
     officers = [v["mean"] for v in result.network().nodes.values() if v["club"] == "Officer"]
     assert network.collections[-1].get_array().tolist() == officers
+
+
+def test_each_arm_of_a_switching_bandit_has_its_truth(program, ax):
+    world = {"kind": "bandit", "switch": 1, "states": [[0.4, 0.6], [0.6, 0.3]]}
+    result = opened(program, BANDIT | {"world": world})
+    assert list(result.trajectory().truths(0)[:3]) == [0.4, 0.6, 0.4]
+    plot.trajectories(result, ax=ax)
+    assert "truth" in legend(ax)
+    assert list(ax.lines[-1].get_ydata()[:3]) == [0.6, 0.3, 0.6]

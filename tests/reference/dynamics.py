@@ -5,12 +5,12 @@ from .ties import above, equal
 
 
 def move_world(state, recorded):
-    """The result has only the best arm's value, which must tell the states of a bandit apart."""
     if "world.drift" in state.settings:
         state.moved_truths = [recorded["truth"]]
     elif "world.switch" in state.settings:
-        listed = [s if isinstance(s, list) else [s] for s in state.settings["world.states"]]
-        (state.moved_truths,) = (arms for arms in listed if max(arms) == recorded["truth"])
+        value = state.settings["world.states"][int(recorded["state"])]
+        state.moved_truths = value if isinstance(value, list) else [value]
+        assert recorded["truth"] == max(state.moved_truths), f"truth at step {state.step}"
 
 
 def faded(belief, prior, share):

@@ -112,7 +112,8 @@ class Replay:
         for step in range(1, last + 1):
             assert not due, f"went on after step {step - 1}"
             recorded = {name: values[step] for name, values in self.recorded.items()}
-            recorded["truth"] = self.stored("truth_by_step", absent=[None] * self.rows)[step]
+            for name, path in [("truth", "truth_by_step"), ("state", "world_state")]:
+                recorded[name] = self.stored(path, absent=[None] * self.rows)[step]
             before, state = state, advance(state, recorded)
             due = must_stop(before, state)
             yield state

@@ -63,6 +63,7 @@ def may_stop(state):
     """Pooling has come to rest. When doubles do so is a matter of rounding, so it is left open."""
     if state.settings.get("outcome.stop") not in (True, "correct") or will_experiment(state):
         return False
+    if state.moved_truths:
+        return False
     no_experiments = {"observed": defaultdict(int), "choice": defaultdict(lambda: KNOWN)}
-    no_experiments["truth"] = state.truth
     return is_still(state, advance(state, no_experiments), change=1e-12)

@@ -9,6 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from conftest import ROOT, Program
+from dynamic_studies import DYNAMIC_STUDIES
 from formula_studies import FORMULA_STUDIES
 from opinion_studies import OPINION_STUDIES
 from studies import STUDIES, Figure, Runner
@@ -49,7 +50,7 @@ def main() -> int:
     ranks = parser.parse_args().ranks
     sections: list[str] = []
     agreements: list[bool] = []
-    for study in STUDIES | OPINION_STUDIES | FORMULA_STUDIES:
+    for study in STUDIES | DYNAMIC_STUDIES | OPINION_STUDIES | FORMULA_STUDIES:
         heading, text = (inspect.getdoc(study) or "").split("\n\n", 1)
         print(heading, file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:

@@ -70,6 +70,9 @@ class Trajectory:
         if "world.sd" in self.settings:  # a bandit's arms may be normal too
             self.parameter = "mean"
         self._truths = truths_by_step(result, condition, replicate)
+        self._states = np.full(len(self._truths), np.nan)
+        if result.has("world_state"):
+            self._states = result.root["world_state"][condition, replicate]
         self.last_step = int(result.root["last_step"][condition, replicate])
         #: How many recorded steps there are before the state of a stopped replicate only repeats.
         self.rows = int(np.searchsorted(agents.step, self.last_step)) + 1
@@ -96,7 +99,7 @@ class Trajectory:
 
     def payoffs(self) -> list[float]:
         """Those of a bandit's arms at the start, if the settings have them."""
-        return list(self.settings.get("world.arms", []))
+        return list(self.settings.get("world.arms") or self.settings.get("world.states", [[]])[0])
 
     def arm(self, arm: int | None = None) -> int:
         """A bandit's arm, by default the one that is best at the start."""
@@ -107,15 +110,19 @@ class Trajectory:
         return int(np.argmax(self.payoffs() or [0])) if arm is None else arm
 
     def truths(self, arm: int | None = None) -> NDArray[Any]:
-        """At each recorded step. NaN for one of several arms that switch, which is not stored."""
+        """At each recorded step. In a bandit it is what that one arm pays."""
         if (arm is None and self.world != "bandit") or (self.arm(arm) == 0 and self.arms == 1):
             return self._truths
-        if any(key.endswith("world.states") for key in self.settings):
-            return np.full(len(self._truths), np.nan)
         truths = np.full(len(self._truths), float(self.payoffs()[self.arm(arm)]))
-        for name, step in self.events.items():
-            if payoffs := self.settings.get(f"events.{name}.world.arms"):
-                truths[self.data.step.to_numpy() >= step] = payoffs[self.arm(arm)]
+        events = sorted(self.events.items(), key=lambda event: event[1])
+        listed: list[list[float]] = []
+        for prefix, step in [("", 0), *((f"events.{name}.", step) for name, step in events)]:
+            later = self.data.step.to_numpy() >= step
+            if payoffs := self.settings.get(f"{prefix}world.arms"):
+                truths[later] = payoffs[self.arm(arm)]
+            listed = self.settings.get(f"{prefix}world.states", listed)
+            for state, payoffs in enumerate(listed):
+                truths[later & (self._states == state)] = payoffs[self.arm(arm)]
         return truths
 
     def about(self, text: str, arm: int | None = None) -> str:

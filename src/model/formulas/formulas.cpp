@@ -342,7 +342,7 @@ class Reader {
           moment.read_one(setting, Level::agent, {-largest_result, largest_result});
       const std::string name = setting.key.substr(section.size());
       if (!formula::can_be_name("of_" + name) || name.empty() || name.ends_with("_low") ||
-          name.ends_with("_high") || name == "truth_by_step") {
+          name.ends_with("_high") || name == "truth_by_step" || name == "world_state") {
         setting.fail(
             "needs another name: one of the letters a to z, digits and _, which does not end in "
             "_low or _high as the summary's intervals do");

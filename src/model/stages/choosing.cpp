@@ -39,12 +39,13 @@ void break_ties(const Agents& agents, Columns by_arm, const double* least, const
 // Most bandits have one or two arms, which take one pass. Returns false if some agent's arms tie.
 bool take_higher(const Agents& agents, Columns values, double* chosen) {
   const std::size_t arms = values.count - 1;
-  const bool tied = vectorize_any(agents.size(), [chosen, first = values[0], last = values[arms - 1],
-                                                  known = values[arms]](std::size_t i) {
-    const double least = least_tie_with(math::max(first[i], last[i]));
-    chosen[i] = math::select(known[i] < least, first[i] < least ? 1 : 0, Choice::known);
-    return math::min(first[i], last[i]) >= least;
-  });
+  const bool tied = vectorize_any(
+      agents.size(),
+      [chosen, first = values[0], last = values[arms - 1], known = values[arms]](std::size_t i) {
+        const double least = least_tie_with(math::max(first[i], last[i]));
+        chosen[i] = math::select(known[i] < least, first[i] < least ? 1 : 0, Choice::known);
+        return math::min(first[i], last[i]) >= least;
+      });
   return arms == 1 || !tied;
 }
 

@@ -196,7 +196,8 @@ def _series_to_draw(result: Result) -> list[str]:
 def _learning(result: Result) -> Iterator[str]:
     sweep, axes, names = result.sweep, _ranked_axes(result.sweep), _series_to_draw(result)
     # Each replicate's truth then has a path of its own, and their average shows nothing.
-    wanders = {"world.drift", "world.switch"} & set(sweep.settings(sweep.numbers.size - 1))
+    keys = {key for number in sweep.numbers.flat[:6] for key in sweep.settings(int(number))}
+    wanders = any(key.endswith(("world.drift", "world.switch")) for key in keys)
     if result.groups or sweep.numbers.size > 6 or (wanders and result.replicates > 1):
         names = [name for name in names if name != "mean_belief"]
     if sweep.numbers.size <= 6:
