@@ -75,6 +75,7 @@ def test_the_layout_of_a_result(program):
         "last_step": ("int64", 1, 5),
         **{group + name: ("float64", 1, 5, 7) for group in populations for name in SERIES},
         **{f"metrics/{name}": ("float64", 1, 5) for name in MEASURES},
+        **{f"metrics/{when}belief_assortativity": ("float64", 1, 5) for when in ("", "last_")},
         "metrics/estimated": ("int32", 1, 5),
         "agents/0/trajectory": ("int64", 3),
         "agents/0/step": ("int64", 7),

@@ -1,5 +1,7 @@
 """Assortativity and modularity, against NetworkX."""
 
+import itertools
+
 import h5py
 import networkx as nx
 import numpy as np
@@ -124,3 +126,38 @@ def test_refusals(program, key, message):
         -1
     ]
     assert message in last_line
+
+
+OPINIONS = {
+    "steps": 3,
+    "replicates": 3,
+    "network": {"kind": "watts-strogatz", "agents": 30, "degree": 4, "rewire": 0.2},
+    "world": {"bias": 0.5, "flips": 0},
+    "belief": {"mean": {"uniform": [0.01, 0.99]}},
+    "output": {"metrics": True, "trajectories": "all"},
+}
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_the_assortativity_of_beliefs_before_and_after_rewiring(program, ranks):
+    settings = OPINIONS | {"links": {"drop": "abs(source.mean - mean) > 0.1"}}
+    with h5py.File(program.run(settings, "--split", "network", ranks=ranks)) as result:
+        agents = {name: values[()] for name, values in result["agents/0"].items()}
+        for (when, step), replicate in itertools.product([("", 0), ("last_", -1)], range(3)):
+            sources, targets = agents[when + "source"], agents[when + "target"]
+            own = (agents[when + "edge_trajectory"] == replicate) & (sources >= 0)
+            graph = nx.DiGraph() if when else nx.Graph()
+            graph.add_edges_from(zip(sources[own], targets[own], strict=True))
+            nx.set_node_attributes(graph, dict(enumerate(agents["mean"][replicate, step])), "mean")
+            assert result[f"metrics/{when}belief_assortativity"][0, replicate] == pytest.approx(
+                nx.numeric_assortativity_coefficient(graph, "mean")
+            )
+
+
+def test_a_consensus_or_a_failure_has_no_assortativity_of_beliefs(program):
+    consensus = program.run(OPINIONS | {"steps": 3000})
+    program("run", program.write(OPINIONS | {"social.trust": "-1"}), "-o", "failed.h5", status=3)
+    for path in (consensus, program.folder / "failed.h5"):
+        with h5py.File(path) as result:
+            assert np.isfinite(result["metrics/belief_assortativity"][()]).all()
+            assert np.isnan(result["metrics/last_belief_assortativity"][()]).all()

@@ -121,7 +121,7 @@ struct Discarding {
 };
 
 // What `pool` does with it. A listener's links may go on in the next block.
-template <bool leaves_out>
+template <bool has_weights>
 class Adding {
  public:
   HWY_INLINE explicit Adding(const Pool& pool) : pool_(pool), largest_(hn::Zero(Bits())) {
@@ -130,14 +130,15 @@ class Adding {
 
   HWY_INLINE void begin(const std::uint32_t* const* offsets, const std::uint32_t* ends) {
     listeners_ = offsets[std::size_t(Space::listener)];
-    weights_ = {pool_.weights.data, leaves_out ? offsets[std::size_t(Space::item)] : listeners_};
+    weights_ = {pool_.weights, offsets[std::size_t(Space::item)]};
     values_ = {pool_.values.data, offsets[std::size_t(pool_.values.space)]};
     ends_ = ends;
   }
 
   HWY_INLINE void take(std::size_t v, Vector x) {
-    const Vector weight = weights_[v], zero = hn::Zero(Tag());
-    if constexpr (leaves_out) x = hn::IfThenZeroElse(hn::Lt(weight, zero), x);
+    const Vector weight = has_weights ? weights_[v] : hn::Set(Tag(), pool_.weight);
+    const Vector zero = hn::Zero(Tag());
+    if constexpr (has_weights) x = hn::IfThenZeroElse(hn::Lt(weight, zero), x);
     largest_ = hn::Max(largest_, hn::BitCast(Bits(), x));
     const Vector product = hn::Mul(weight, x);
     Vector &total = total_[v % per_pack], &sum = sum_[v % per_pack];
@@ -212,17 +213,17 @@ void run(std::span<const Instruction> code, const Operand* operands, const Packs
   run_blocks(code, operands, packs, taker);
 }
 
-template <bool leaves_out>
+template <bool has_weights>
 HWY_NOINLINE bool run_adding(std::span<const Instruction> code, const Operand* operands,
                              const Packs& packs, const Pool& pool, double limit) {
-  Adding<leaves_out> taker(pool);
+  Adding<has_weights> taker(pool);
   run_blocks(code, operands, packs, taker);
   return taker.stayed_within(limit);
 }
 
 bool run_pool(std::span<const Instruction> code, const Operand* operands, const Packs& packs,
               const Pool& pool, double limit) {
-  return pool.weights.space == Space::item ? run_adding<true>(code, operands, packs, pool, limit)
+  return pool.weights ? run_adding<true>(code, operands, packs, pool, limit)
                                            : run_adding<false>(code, operands, packs, pool, limit);
 }
 

@@ -88,9 +88,11 @@ void execute(std::span<const Instruction> code, const Operand* operands, const P
 
 /// Sums over each listener's links, which are weighed by the result of some code.
 struct Pool {
-  /// They multiply the result. Among those of items, a negative one leaves its link out.
-  Operand weights;
-  Operand values;
+  /// By link, they multiply the result, and a negative one leaves its link out. If they are null,
+  /// all links have the one `weight`.
+  double* weights = nullptr;
+  double weight = 1;
+  Operand values = {};
   /// By listener: the sums of the products, and of the products times the values.
   double *totals, *sums;
 };

@@ -16,6 +16,9 @@ using Wiring = Inbox::Wiring;
 using Wide = hn::CappedTag<double, Wiring::gather_width>;
 using Single = hn::CappedTag<double, 1>;
 
+// The links of a large network come from memory, and a processor looks too little ahead.
+constexpr std::size_t links_ahead = 1024;
+
 // Gathered, or side by side with or without a share for each replicate.
 enum class Form { gathered, own_shares, common_shares };
 
@@ -82,6 +85,7 @@ HWY_NOINLINE void run_form(const Wiring wiring, std::size_t agents, const Job jo
         auto weight = hn::Mul(
             per_share, form == Form::common_shares ? hn::Set(tag, *share) : hn::LoadU(tag, share));
         if constexpr (gathered) {
+          __builtin_prefetch(slot + links_ahead);
           named = hn::PromoteTo(places, hn::LoadU(hn::Rebind<std::uint32_t, Tag>(), slot + lane));
           const auto is_filler = hn::Eq(named, hn::Set(places, wiring.nobody));
           weight = hn::IfThenZeroElse(hn::RebindMask(tag, is_filler), weight);
@@ -221,7 +225,8 @@ class Spreading {
 
   template <Form form>
   HWY_INLINE void take(const Messages<Tag, form>& messages) {
-    const auto weight = hn::Mul(messages.weight, hn::Set(Tag(), job_.factor));
+    const auto scale = hn::Set(Tag(), trust_scale);
+    const auto weight = job_.are_equal ? scale : hn::Mul(messages.weight, scale);
     messages.write(hn::IfThenElse(messages.heard, weight, hn::Set(Tag(), -1)), job_.by_link);
   }
   HWY_INLINE void finish(std::size_t) const {}
@@ -281,11 +286,10 @@ void update_heard(const Wiring& wiring, std::size_t agents, const LinkUpdate& jo
 }
 
 void gather_all(const double* values, std::span<const std::uint32_t> places, double* gathered) {
-  // The links of a large network come from memory, and a processor looks too little ahead.
-  constexpr std::size_t lanes = hn::MaxLanes(Wide()), ahead = 1024;
+  constexpr std::size_t lanes = hn::MaxLanes(Wide());
   std::size_t k = 0;
   for (; k + lanes <= places.size(); k += lanes) {
-    __builtin_prefetch(places.data() + k + ahead, 0, 0);
+    __builtin_prefetch(places.data() + k + links_ahead);
     hn::StoreU(gather(Wide(), values, places.data() + k), Wide(), gathered + k);
   }
   for (; k < places.size(); ++k) gathered[k] = values[places[k]];

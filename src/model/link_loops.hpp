@@ -47,9 +47,10 @@ struct TrustWeights {
   double* flaws;
 };
 
-/// Writes out each message's weight times a factor, and -1 if it is not heard.
+/// Writes out each message's weight times `trust_scale`, and -1 if it is not heard.
 struct LinkWeights {
-  double factor;
+  /// Each agent weighs all that it hears alike, so those weights are given as 1.
+  bool are_equal;
   double* by_link;
 };
 

@@ -36,7 +36,8 @@ bool is_metric_of_first_network(const std::string& path) {
   for (const auto& [name, meaning] : measure_names) {
     if (path == ResultPlan::metric_path(std::string(name))) return true;
   }
-  return path == ResultPlan::metric_path("estimated");
+  return path == ResultPlan::metric_path("estimated") ||
+         path == ResultPlan::metric_path("belief_assortativity");
 }
 
 class ValueCopier {

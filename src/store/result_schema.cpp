@@ -38,6 +38,18 @@ void list_metrics(bool of_last, std::vector<DatasetPlan>& datasets) {
   datasets.back().attributes = {{"bits", fmt::to_string(fmt::join(names, " "))}};
 }
 
+void list_belief_metrics(std::vector<DatasetPlan>& datasets) {
+  datasets.push_back({ResultPlan::metric_path("belief_assortativity"),
+                      h5::Type::float64,
+                      {condition, replicate},
+                      "correlation of linked agents' prior means"});
+  datasets.push_back({ResultPlan::metric_path("last_belief_assortativity"),
+                      h5::Type::float64,
+                      {condition, replicate},
+                      "correlation of linked agents' last means, in the last network",
+                      true});
+}
+
 void list_states(std::vector<DatasetPlan>& datasets) {
   datasets.push_back(
       {ResultPlan::state_values, h5::Type::float64, {state}, "the last states, end to end", true});
@@ -107,6 +119,7 @@ std::vector<DatasetPlan> ResultPlan::common_datasets() const {
                       {{"dtype", "bool"}}});
   for (const GroupPlan& group : groups) list_figures(*this, group.name, datasets);
   if (metrics) list_metrics(false, datasets);
+  if (metrics) list_belief_metrics(datasets);
   if (last_metrics) list_metrics(true, datasets);
   if (keeps_states) list_states(datasets);
   return datasets;

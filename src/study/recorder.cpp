@@ -12,6 +12,7 @@ Recorder::Recorder(const ResultPlan& plan, const std::vector<Replicate>& replica
       last_networks_(plan, writer),
       trajectories_(plan, replicates, first_record, writer),
       failures_(failures) {
+  if (plan.metrics) homophily_.emplace(writer);
   if (plan.keeps_states) states_.emplace(plan, writer);
   if (!replicates[0].shard->ranks().is_root()) return;
   series_ = std::make_unique<SeriesRecorder>(plan, replicates, first_record, writer);
@@ -19,6 +20,7 @@ Recorder::Recorder(const ResultPlan& plan, const std::vector<Replicate>& replica
 
 void Recorder::record(Batch& batch, std::span<const std::size_t> lanes) {
   trajectories_.add_record(batch, lanes);
+  if (homophily_ && batch.step() == 0) homophily_->record_first(batch, lanes);
   if (!series_) return;
   for (const std::size_t lane : lanes) {
     series_->update(batch.layout().replicate(lane).index, batch.census(), lane);
@@ -29,6 +31,7 @@ void Recorder::record(Batch& batch, std::span<const std::size_t> lanes) {
 void Recorder::finish(Batch& batch, std::span<const std::size_t> lanes,
                       std::span<const std::uint32_t> last_steps) {
   for (const std::size_t lane : lanes) record_last_network(batch, lane);
+  if (homophily_) homophily_->record_last(batch, lanes);
   trajectories_.finish(batch, lanes);
   for (std::size_t k = 0; states_ && k < lanes.size(); ++k) states_->finish(batch, lanes[k]);
   for (std::size_t k = 0; series_ && k < lanes.size(); ++k) {
@@ -44,6 +47,7 @@ void Recorder::reach_limit(Batch& batch, std::span<const std::size_t> lanes) {
 
 void Recorder::fail(const Replicate& replicate, const Failure& failure) {
   if (states_) states_->fail(replicate);
+  if (homophily_) homophily_->fail(replicate, failure);
   trajectories_.fail(replicate.index);
   if (!series_) return;
   last_networks_.record_last(replicate, nullptr);

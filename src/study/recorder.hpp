@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/run.hpp"
+#include "study/homophily_record.hpp"
 #include "study/network_record.hpp"
 #include "study/series_record.hpp"
 #include "study/state_record.hpp"
@@ -35,6 +36,7 @@ class Recorder final : public Sink {
   std::unique_ptr<SeriesRecorder> series_;  // only on the first rank of a team
   TrajectoryRecorder trajectories_;
   std::optional<StateRecorder> states_;
+  std::optional<HomophilyRecorder> homophily_;
   std::vector<std::string>& failures_;
 };
 

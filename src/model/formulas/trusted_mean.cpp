@@ -3,22 +3,10 @@
 #include "model/formulas/calculation.hpp"
 #include "model/formulas/link_columns.hpp"
 #include "model/link_loops.hpp"
+#include "model/storage.hpp"
 
 namespace credence {
 namespace {
-
-// By listener if each weighs all its messages alike, and otherwise in the column `by_link`.
-formula::Operand scaled_weights(const Agents& agents, const Inbox& inbox, double* by_link) {
-  const Inbox::Wiring& wiring = inbox.wiring();
-  if (wiring.side_by_side && wiring.share_step == 0 && wiring.own_weights == wiring.other_weights) {
-    double* scaled = agents.scratch()[0];
-    agents.each(
-        [=, each = wiring.own_weights](std::size_t i) { scaled[i] = each[i] * trust_scale; });
-    return {scaled, formula::Space::listener};
-  }
-  over_links(inbox, agents.size(), LinkWeights{trust_scale, by_link});
-  return {by_link, formula::Space::item};
-}
 
 // Fails the replicates in which a trust is out of range.
 void check_trust(const Agents& agents, const Formula& trust, const Inbox& inbox, double* by_link) {
@@ -40,7 +28,7 @@ void take_means(const Agents& agents, const double* own, const formula::Pool& su
 
 }  // namespace
 
-Stage pooling_by_trust(Moment& moment, const Formula& trust, Field means,
+Stage pooling_by_trust(Moment& moment, const Formula& trust, Field means, bool weighs_equally,
                        const std::optional<Weighing>& before, Field pooled) {
   const auto calculation = std::make_shared<Calculation>(moment, std::vector<formula::Value>(),
                                                          std::vector{trust.value}, before);
@@ -49,9 +37,11 @@ Stage pooling_by_trust(Moment& moment, const Formula& trust, Field means,
     const Inbox inbox(agents, means, before);
     double* by_link = agents[room][0];
     const Columns results = agents[pooled];
-    const formula::Pool sums{.weights = scaled_weights(agents, inbox, by_link),
-                             .totals = results[0],
-                             .sums = results[1]};
+    formula::Pool sums{.weight = trust_scale, .totals = results[0], .sums = results[1]};
+    const bool all_are_heard = inbox.wiring().side_by_side && !before && !Storage::of(agents).has_deaf;
+    if (!weighs_equally || !all_are_heard) {
+      over_links(inbox, agents.size(), LinkWeights{weighs_equally, sums.weights = by_link});
+    }
     const bool is_in_range = calculation->pool(agents, means, sums, trust.range.high);
     take_means(agents, inbox.own()[0], sums, results);
     if (is_in_range) return;

@@ -11,7 +11,7 @@
 namespace credence {
 
 /// Writes `Pooling::pooled`, from the `means` that sources send and the weights `before` trust.
-Stage pooling_by_trust(Moment& moment, const Formula& trust, Field means,
+Stage pooling_by_trust(Moment& moment, const Formula& trust, Field means, bool weighs_equally,
                        const std::optional<Weighing>& before, Field pooled);
 
 }  // namespace credence

@@ -108,6 +108,11 @@ def measures_of(result: Result) -> tuple[str, ...]:
     return tuple(name for name in names if not name.endswith("estimated"))
 
 
+def _of_first_networks(result: Result) -> list[str]:
+    """The measures that depend on nothing else."""
+    return [name for name in measures_of(result) if not name.startswith(("last_", "belief_"))]
+
+
 def _some(conditions: NDArray[Any]) -> NDArray[Any]:
     return np.sort(np.random.default_rng(1).permutation(conditions)[:MOST_POINTS])
 
@@ -124,7 +129,7 @@ def rank_measures(result: Result, quantity: str) -> pd.DataFrame:
     from it in their networks alone. Without a sweep it is over replicates. The measures of a last
     network are left out, since they are outcomes themselves.
     """
-    names = [name for name in measures_of(result) if not name.startswith("last_")]
+    names = _of_first_networks(result)
     if result.sweep.numbers.size == 1:
         endings = Endings(result, [0], most=MOST_REPLICATES)
         outcome = np.where(endings.cut_off(quantity), endings.times, endings.values(quantity))[0]
@@ -148,7 +153,7 @@ def rank_measures(result: Result, quantity: str) -> pd.DataFrame:
 def axes_beside_networks(result: Result) -> list[str]:
     """Those that vary without changing the network."""
     sweep = result.sweep
-    names = [name for name in measures_of(result) if not name.startswith("last_")]
+    names = _of_first_networks(result)
     first = np.array([result.root["metrics"][name][:, :4] for name in names])
     first = np.nan_to_num(first).reshape(len(names), *sweep.shape, -1)
     return [
