@@ -59,9 +59,10 @@ struct Block {
   double* data;
   const std::uint32_t* offsets;
 
-  HWY_INLINE double* place(std::size_t v) const {
-    return data + offsets[v * lanes / pack_size] + v * lanes % pack_size;
+  static HWY_INLINE std::size_t offset(const std::uint32_t* offsets, std::size_t v) {
+    return offsets[v * lanes / pack_size] + v * lanes % pack_size;
   }
+  HWY_INLINE double* place(std::size_t v) const { return data + offset(offsets, v); }
   HWY_INLINE Vector operator[](std::size_t v) const { return hn::LoadU(Tag(), place(v)); }
 };
 
@@ -145,8 +146,13 @@ class Adding {
     total = hn::Add(total, product);
     sum = hn::Add(sum, hn::Mul(product, values_[v]));
     if (HWY_LIKELY(ends_[v / per_pack] == 0)) return;
-    hn::StoreU(total, Tag(), Block{pool_.totals, listeners_}.place(v));
-    hn::StoreU(sum, Tag(), Block{pool_.sums, listeners_}.place(v));
+    const std::size_t listener = Block::offset(listeners_, v);
+    // This is exactly 0 for one who hears only itself, or nothing.
+    const Vector own = hn::LoadU(Tag(), pool_.own + listener);
+    const Vector gap = hn::Abs(hn::Sub(sum, hn::Mul(total, own)));
+    hn::StoreU(gap, Tag(), pool_.gaps + listener);
+    hn::StoreU(hn::IfThenElse(hn::Eq(gap, zero), own, hn::Div(sum, total)), Tag(),
+               pool_.means + listener);
     total = sum = zero;
   }
 

@@ -86,18 +86,19 @@ struct Instruction {
 
 void execute(std::span<const Instruction> code, const Operand* operands, const Packs& packs);
 
-/// Sums over each listener's links, which are weighed by the result of some code.
+/// The mean of some values over each listener's links, which the result of some code weighs.
 struct Pool {
   /// By link, they multiply the result, and a negative one leaves its link out. If they are null,
   /// all links have the one `weight`.
   double* weights = nullptr;
   double weight = 1;
   Operand values = {};
-  /// By listener: the sums of the products, and of the products times the values.
-  double *totals, *sums;
+  /// By listener. One whose mean is its `own` value keeps that exactly, and has a gap of 0.
+  const double* own = nullptr;
+  double *means = nullptr, *gaps = nullptr;
 };
 
-/// Adds up what `code` leaves in the register, while the processor is still dividing the next.
+/// Pools by what `code` leaves in the register, while the processor is still dividing the next.
 /// Returns false if some result may be NaN, negative or above `limit`.
 bool pool(std::span<const Instruction> code, const Operand* operands, const Packs& packs,
           const Pool& pool, double limit);

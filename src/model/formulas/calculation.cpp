@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/formulas/aggregates.hpp"
-#include "model/formulas/link_columns.hpp"
 
 namespace credence {
 
@@ -71,7 +70,7 @@ Stage Calculation::stage(std::string name, const std::vector<Field>& writes,
 void Calculation::run_rounds(const Agents& agents, double* result) {
   std::ranges::fill(columns_, nullptr);
   agent_packs_.resize(agents.size());
-  if (visits_links_) pack_links(agents, link_packs_);
+  if (visits_links_) link_packs_ = &packs_by_tile_.of(agents);
   for (std::size_t r = 0; r + 1 < rounds_.size(); ++r) {
     run_agents(agents, rounds_[r].of_agents, {});
     run_links(agents, rounds_[r].of_links, {});
@@ -92,7 +91,7 @@ bool Calculation::pool(const Agents& agents, Field sent, formula::Pool sums, dou
   run_agents(agents, of_agents, {});
   read_links(agents, of_links);
   sums.values = of_sources(agents, sent, of_links.program().reads.size());
-  return of_links.pool(link_packs_, sums, limit);
+  return of_links.pool(*link_packs_, sums, limit);
 }
 
 void Calculation::run_into(const Agents& agents, const std::vector<Field>& results) {
@@ -163,7 +162,7 @@ void Calculation::run_links(const Agents& agents, Machine& machine,
   for (std::size_t k = 0; k < program.writes.size(); ++k) {
     machine.write(k, results.empty() ? agents[arguments_][k] : results[k]);
   }
-  machine.run(link_packs_);
+  machine.run(*link_packs_);
 }
 
 void Calculation::take_aggregates(const Agents& agents, const formula::Plan::Round& round,

@@ -4,6 +4,7 @@
 #include <credence/inbox.hpp>
 
 #include "formula/plan.hpp"
+#include "model/formulas/link_columns.hpp"
 #include "model/formulas/moment.hpp"
 
 namespace credence {
@@ -59,7 +60,9 @@ class Calculation {
   /// Of links: the arguments of aggregates, and values that do not lie side by side.
   Field arguments_, gathered_;
 
-  formula::Packs agent_packs_, link_packs_;
+  formula::Packs agent_packs_;
+  LinkPacks packs_by_tile_;
+  const formula::Packs* link_packs_ = nullptr;
   std::vector<double*> results_;
   std::vector<std::pair<Field, formula::Operand>> gathered_channels_;  // for the round in hand
   std::vector<const double*> columns_;  // by value, for the tile in hand

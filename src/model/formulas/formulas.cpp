@@ -281,7 +281,8 @@ class Reader {
         moment.declare("pooled mean", Level::agent, [=] { return column_of(pooled); }));
     if (is_average) model_.pooling->pooled = pooled;
     if (!is_average) model_.pooling->weighing = std::nullopt;  // that rule reads no message itself
-    const bool equally = model_.self_weight.default_or_one && !setup_.reader.roster().weighted;
+    const Roster& roster = setup_.reader.roster();
+    const bool equally = model_.self_weight.default_or_one && !roster.weighted && !roster.contacts;
     return {pooling_by_trust(moment, trust, model_.pooling->messages, equally, up_, pooled)};
   }
 

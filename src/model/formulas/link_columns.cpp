@@ -1,6 +1,7 @@
 #include "model/formulas/link_columns.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "model/link_loops.hpp"
 #include "model/storage.hpp"
@@ -26,20 +27,8 @@ std::size_t count_links(const Agents& agents, const Inbox::Wiring& wiring) {
   return for_each_slice(agents, wiring, [](auto...) {});
 }
 
-}  // namespace
-
-Inbox links_of(const Agents& agents, std::optional<Weighing> weighing) {
-  return {agents, Storage::of(agents).belief, weighing};  // which nobody hears
-}
-
-std::vector<Field> fields_of(const std::optional<Weighing>& weighing) {
-  if (!weighing) return {};
-  return {weighing->shares, weighing->totals};
-}
-
 // The first eight lanes of every slot come first, so that each later eight only adds to them.
-void pack_links(const Agents& agents, formula::Packs& packs) {
-  const Inbox::Wiring wiring = links_of(agents).wiring();
+void pack_links(const Agents& agents, const Inbox::Wiring& wiring, formula::Packs& packs) {
   const std::size_t links = count_links(agents, wiring);
   if (wiring.width == 1) return packs.resize(links + pack_size - 1);
   const formula::Packs::Places places = packs.rearrange(links);
@@ -70,6 +59,41 @@ void pack_links(const Agents& agents, formula::Packs& packs) {
     }
   });
   packs.finish();
+}
+
+}  // namespace
+
+Inbox links_of(const Agents& agents, std::optional<Weighing> weighing) {
+  return {agents, Storage::of(agents).belief, weighing};  // which nobody hears
+}
+
+std::vector<Field> fields_of(const std::optional<Weighing>& weighing) {
+  if (!weighing) return {};
+  return {weighing->shares, weighing->totals};
+}
+
+bool LinkPacks::Tile::fits(const Inbox::Wiring& wiring, std::size_t agents) const {
+  return width == wiring.width && slices.size() * width == agents &&
+         std::memcmp(slices.data(), wiring.slices, std::span(slices).size_bytes()) == 0 &&
+         std::equal(sources.begin(), sources.end(), wiring.sources + slices[0].first_slot);
+}
+
+const formula::Packs& LinkPacks::of(const Agents& agents) {
+  constexpr std::size_t most_links_kept = 1 << 15;
+  const Inbox::Wiring wiring = links_of(agents).wiring();
+  const Inbox::Wiring::Slice* end = wiring.slices + agents.size() / wiring.width;
+  const std::size_t slots = end[-1].first_slot + end[-1].slots;
+  if (!wiring.side_by_side || wiring.width == 1 || slots * wiring.width > most_links_kept) {
+    pack_links(agents, wiring, others_);
+    return others_;
+  }
+  Tile& tile = tiles_[Storage::first_of(agents)];
+  if (tile.fits(wiring, agents.size())) return tile.packs;
+  tile.width = wiring.width;
+  tile.slices.assign(wiring.slices, end);
+  tile.sources.assign(wiring.sources + wiring.slices->first_slot, wiring.sources + slots);
+  pack_links(agents, wiring, tile.packs);
+  return tile.packs;
 }
 
 const double* gather_sources(const Agents& agents, const double* sent, double* by_link) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <credence/inbox.hpp>
+#include <map>
 
 #include "formula/machine.hpp"
 
@@ -13,8 +14,26 @@ Inbox links_of(const Agents& agents, std::optional<Weighing> weighing = {});
 /// None without a weighing.
 std::vector<Field> fields_of(const std::optional<Weighing>& weighing);
 
-/// Tells the machine where the ends of the tile's links lie.
-void pack_links(const Agents& agents, formula::Packs& packs);
+/// Tells the machine where the ends of a tile's links lie.
+class LinkPacks {
+ public:
+  /// They last until the next call.
+  const formula::Packs& of(const Agents& agents);
+
+ private:
+  /// The few tiles of a small network keep their packs for as long as their links stay the same.
+  struct Tile {
+    bool fits(const Inbox::Wiring& wiring, std::size_t agents) const;
+
+    std::size_t width = 0;
+    std::vector<Inbox::Wiring::Slice> slices;
+    std::vector<std::uint32_t> sources;
+    formula::Packs packs;
+  };
+
+  std::map<std::size_t, Tile> tiles_;  // by their first cell
+  formula::Packs others_;
+};
 
 /// These return `by_link`. The first is not for replicates that lie side by side, and the second
 /// only for slices of one agent.

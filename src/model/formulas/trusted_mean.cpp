@@ -16,16 +16,6 @@ void check_trust(const Agents& agents, const Formula& trust, const Inbox& inbox,
   trust.check(agents, room[2]);
 }
 
-// The sum of one who hears nobody is exactly the total times its own mean, which it then keeps.
-void take_means(const Agents& agents, const double* own, const formula::Pool& sums,
-                Columns pooled) {
-  agents.each([=, totals = sums.totals, weighted = sums.sums](std::size_t i) {
-    const double gap = std::abs(weighted[i] - totals[i] * own[i]);
-    pooled[0][i] = math::select(gap == 0, own[i], weighted[i] / totals[i]);
-    pooled[1][i] = gap;
-  });
-}
-
 }  // namespace
 
 Stage pooling_by_trust(Moment& moment, const Formula& trust, Field means, bool weighs_equally,
@@ -37,14 +27,12 @@ Stage pooling_by_trust(Moment& moment, const Formula& trust, Field means, bool w
     const Inbox inbox(agents, means, before);
     double* by_link = agents[room][0];
     const Columns results = agents[pooled];
-    formula::Pool sums{.weight = trust_scale, .totals = results[0], .sums = results[1]};
+    formula::Pool sums{.weight = trust_scale, .own = inbox.own()[0], .means = results[0], .gaps = results[1]};
     const bool all_are_heard = inbox.wiring().side_by_side && !before && !Storage::of(agents).has_deaf;
     if (!weighs_equally || !all_are_heard) {
       over_links(inbox, agents.size(), LinkWeights{weighs_equally, sums.weights = by_link});
     }
-    const bool is_in_range = calculation->pool(agents, means, sums, trust.range.high);
-    take_means(agents, inbox.own()[0], sums, results);
-    if (is_in_range) return;
+    if (calculation->pool(agents, means, sums, trust.range.high)) return;
     calculation->run(agents, by_link);
     check_trust(agents, trust, inbox, by_link);
   };
