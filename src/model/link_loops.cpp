@@ -40,7 +40,7 @@ HWY_INLINE hn::Vec<Tag> gather(Tag tag, const double* values, const std::uint32_
 // As `Message`, for the adjacent listeners that one vector holds.
 template <class Tag, Form form>
 struct Messages {
-  hn::Vec<Tag> weight;
+  hn::Vec<Tag> weight, share;
   hn::Mask<Tag> heard, own;
   std::size_t link;
   const std::uint32_t* slot;
@@ -82,17 +82,17 @@ HWY_NOINLINE void run_form(const Wiring wiring, std::size_t agents, const Job jo
       Body body(job);
       for (; slot < end; slot += pitch, share += wiring.share_step, link += width) {
         auto named = hn::Set(places, *slot);
-        auto weight = hn::Mul(
-            per_share, form == Form::common_shares ? hn::Set(tag, *share) : hn::LoadU(tag, share));
+        auto part = form == Form::common_shares ? hn::Set(tag, *share) : hn::LoadU(tag, share);
         if constexpr (gathered) {
           __builtin_prefetch(slot + links_ahead);
           named = hn::PromoteTo(places, hn::LoadU(hn::Rebind<std::uint32_t, Tag>(), slot + lane));
           const auto is_filler = hn::Eq(named, hn::Set(places, wiring.nobody));
-          weight = hn::IfThenZeroElse(hn::RebindMask(tag, is_filler), weight);
+          part = hn::IfThenZeroElse(hn::RebindMask(tag, is_filler), part);
         }
+        const auto weight = hn::Mul(per_share, part);
         const auto own = hn::RebindMask(tag, hn::Eq(named, own_place));
         const auto heard = hn::Or(own, hn::Gt(weight, hn::Zero(tag)));
-        body.take(Messages<Tag, form>{hn::IfThenElse(own, own_weight, weight), heard, own, link,
+        body.take(Messages<Tag, form>{hn::IfThenElse(own, own_weight, weight), part, heard, own, link,
                                       slot, lane});
       }
       body.finish(i);
@@ -176,6 +176,30 @@ class Counting {
  private:
   const HeardCount& job_;
   hn::Vec<Tag> count_, flaw_;
+};
+
+template <class Tag, bool...>
+class Silencing {
+ public:
+  HWY_INLINE explicit Silencing(const SpeakersShares& job)
+      : job_(job), left_(hn::Zero(Tag())), count_(left_) {}
+
+  template <Form form>
+  HWY_INLINE void take(const Messages<Tag, form>& messages) {
+    const auto is_silent = hn::Eq(messages.of_senders(job_.speaks), hn::Zero(Tag()));
+    const auto share = hn::IfThenZeroElse(hn::Or(messages.own, is_silent), messages.share);
+    messages.write(share, job_.shares);
+    left_ = hn::Add(left_, share);
+    count_ = hn::Add(count_, hn::IfThenElseZero(hn::Gt(share, hn::Zero(Tag())), hn::Set(Tag(), 1)));
+  }
+  HWY_INLINE void finish(std::size_t i) const {
+    hn::StoreU(left_, Tag(), job_.left + i);
+    hn::StoreU(count_, Tag(), job_.counts + i);
+  }
+
+ private:
+  const SpeakersShares& job_;
+  hn::Vec<Tag> left_, count_;
 };
 
 template <class Tag, bool... options>
@@ -272,6 +296,10 @@ void count_heard(const Wiring& wiring, std::size_t agents, const HeardCount& job
   run<Counting>(wiring, agents, job);
 }
 
+void keep_speakers(const Wiring& wiring, std::size_t agents, const SpeakersShares& job) {
+  run<Silencing>(wiring, agents, job);
+}
+
 void weigh_trust(const Wiring& wiring, std::size_t agents, const TrustWeights& job) {
   if (job.rescales) return run<Trusting, true>(wiring, agents, job);
   run<Trusting, false>(wiring, agents, job);
@@ -305,6 +333,7 @@ namespace {
 HWY_EXPORT(sum_heard);
 HWY_EXPORT(find_extreme);
 HWY_EXPORT(count_heard);
+HWY_EXPORT(keep_speakers);
 HWY_EXPORT(weigh_trust);
 HWY_EXPORT(spread_weights);
 HWY_EXPORT(update_heard);
@@ -322,6 +351,10 @@ void over_links(const Inbox& inbox, std::size_t agents, const HeardExtreme& job)
 
 void over_links(const Inbox& inbox, std::size_t agents, const HeardCount& job) {
   HWY_DYNAMIC_DISPATCH(count_heard)(inbox.wiring(), agents, job);
+}
+
+void over_links(const Inbox& inbox, std::size_t agents, const SpeakersShares& job) {
+  HWY_DYNAMIC_DISPATCH(keep_speakers)(inbox.wiring(), agents, job);
 }
 
 void over_links(const Inbox& inbox, std::size_t agents, const TrustWeights& job) {

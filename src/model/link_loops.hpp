@@ -33,6 +33,14 @@ struct HeardCount {
   double* flaws;
 };
 
+/// Keeps the shares of the links whose source `speaks`, and gives the others 0.
+struct SpeakersShares {
+  const double* speaks;
+  double* shares;
+  /// By listener: the sum of the shares that are left, and their number.
+  double *left, *counts;
+};
+
 /// A factor on all weights that trust multiplies. It cancels, and keeps their sum from underflow.
 inline constexpr double trust_scale = 0x1p300;
 
@@ -65,6 +73,7 @@ struct LinkUpdate {
 void over_links(const Inbox& inbox, std::size_t agents, const HeardSum& job);
 void over_links(const Inbox& inbox, std::size_t agents, const HeardExtreme& job);
 void over_links(const Inbox& inbox, std::size_t agents, const HeardCount& job);
+void over_links(const Inbox& inbox, std::size_t agents, const SpeakersShares& job);
 void over_links(const Inbox& inbox, std::size_t agents, const TrustWeights& job);
 void over_links(const Inbox& inbox, std::size_t agents, const LinkWeights& job);
 void over_links(const Inbox& inbox, std::size_t agents, const LinkUpdate& job);

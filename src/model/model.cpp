@@ -140,6 +140,7 @@ class Builder {
 
   void note_ignored_weights() {
     if (!setup_.reader.roster().weighted || model_.rule->uses_weights) return;
+    if (model_.registry.field("edge weights")) return;  // a formula reads them
     model_.notes.push_back(fmt::format("the network has weights, and the rule {} ignores them",
                                        setup_.settings.get("social.rule").toml()));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/formulas/link_columns.hpp"
+#include "model/link_loops.hpp"
 
 namespace credence {
 
@@ -30,7 +31,12 @@ Stage Outage::stage(const std::vector<Field>& reads, std::vector<Field> hears,
 
 Stage Outage::silencing(Field speaks) const {
   return stage({}, {speaks}, [*this, speaks](const Agents& agents) {
-    keep(agents, speaks, [](std::size_t, const Message& message) { return message[0] != 0; });
+    const Inbox inbox(agents, speaks, before_);
+    const double* by_place = inbox.own()[0] - inbox.wiring().first_own;
+    const Columns sums = agents.scratch(2);
+    over_links(inbox, agents.size(),
+               SpeakersShares{by_place, agents[after_.shares][0], sums[0], sums[1]});
+    share_out(agents, inbox.wiring(), sums[0], sums[1]);
   });
 }
 
