@@ -140,5 +140,35 @@ def test_parameters_and_agent_values_are_recorded(program):
     assert_allclose(product, a * big * flips)
 
 
+@pytest.mark.parametrize("agents", [2, 9, 63, 64, 70])
+def test_the_median_of_few_and_of_many(program, agents):
+    settings = RING | {"network.kind": "complete", "network.agents": agents}
+    settings |= {"measures.middle": "median(source.mean)"}
+    found = datasets(program.run(study({"one": settings}, 1, 9, variables=["mean"])))
+    assert_allclose(found["middle"][0, :, 0], np.median(found["agents/0/mean"][:, 0], axis=-1))
+
+
+def test_those_who_trust_nobody_else_keep_every_bit(program):
+    alone = RING | {"social.rule": "none"}
+    means = means_of(program, {"alone": alone} | {t: RING | {"social.trust": t} for t in ("own / 3", "0")})
+    assert (means[0] == means[1]).all() and (means[0] == means[2]).all()
+
+
+def test_the_networks_of_a_sweep_are_not_mixed_up(program):
+    trusting = RING | {"social.trust": "1 + 0 * (source.mean - mean)"}
+    kinds = [{"network.kind": kind} for kind in ("cycle", "star", "wheel")]
+    cases = [model | kind for model in (trusting, RING) for kind in kinds]
+    found = datasets(program.run(study({str(k): case for k, case in enumerate(cases)}, 5, 40)))
+    assert_allclose(found["error"][:3], found["error"][3:], rtol=1e-12)
+
+
+def test_weights_that_a_formula_reads_are_not_called_ignored(program):
+    edges = program.write("source,target,weight\na,b,2\nb,c,3\n", "edges.csv")
+    settings = COIN | {"network.file": str(edges), "social.rule": "evidence"}
+    for trust, is_noted in [("1", True), ("weight", False)]:
+        file = program.write(settings | {"social.trust": trust})
+        assert ("ignores them" in program("run", file, "--overwrite").stderr) == is_noted
+
+
 def test_trust_that_is_nearly_nothing_still_weighs(program):
     assert_pairs_agree(program, [(RING | {"social.trust": "1e-320 * 2"}, RING)])

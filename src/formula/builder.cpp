@@ -147,7 +147,10 @@ void Builder::infix(std::string_view whole) {
       (sign == "==" || sign == "!=") && terms_.back().is_group && terms_.end()[-2].is_group;
   const Value b = of_groups ? pop().value : pop_number();
   const Value a = of_groups ? pop().value : pop_number();
-  terms_.push_back({combine(sign, a, b), whole});
+  if (!of_groups) return terms_.push_back({combine(sign, a, b), whole});
+  // Groups are whole numbers, which need no allowance for rounding.
+  const Value same = graph_.negation(combine("-", a, b));
+  terms_.push_back({sign == "==" ? same : graph_.negation(same), whole});
 }
 
 Value Builder::combine(std::string_view sign, Value a, Value b) {

@@ -69,6 +69,9 @@ Value Graph::apply(Op op, std::vector<Value> arguments) {
   if (op == Op::select && is_constant(0)) {
     return arguments[std::isnan(number(0)) ? 0 : number(0) != 0 ? 1 : 2];
   }
+  if (op == Op::select && is_negation(arguments[0])) {
+    return apply(op, {nodes_[arguments[0]].arguments[0], arguments[2], arguments[1]});
+  }
   if (op == Op::multiply && arguments[0] == arguments[1]) return apply(Op::square, {arguments[0]});
 
   const bool of_source_alone = std::ranges::all_of(arguments, [&](Value argument) {
@@ -94,6 +97,15 @@ Value Graph::whole_power(Value base, int exponent) {
   return result;
 }
 
+bool Graph::is_negation(Value value) const {
+  const Node& node = nodes_[value];
+  const auto is = [&](std::size_t k, double number) {
+    const Node& argument = nodes_[node.arguments[k]];
+    return argument.kind == Kind::constant && argument.number() == number;
+  };
+  return node.kind == Kind::operation && node.op == Op::select && is(1, 0) && is(2, 1);
+}
+
 // Whether the value can only be 0, 1 or NaN.
 bool Graph::is_flag(Value value) const {
   const Node& node = nodes_[value];
@@ -104,6 +116,7 @@ bool Graph::is_flag(Value value) const {
   if (node.op == Op::subtract) {
     return nodes_[node.arguments[0]].number() == 1 && is_flag(node.arguments[1]);
   }
+  if (node.op == Op::select) return is_flag(node.arguments[1]) && is_flag(node.arguments[2]);
   return (node.op == Op::multiply || node.op == Op::max) && is_flag(node.arguments[0]) &&
          is_flag(node.arguments[1]);
 }
@@ -112,7 +125,10 @@ Value Graph::truth(Value value) {
   return is_flag(value) ? value : apply(Op::select, {value, constant(1), constant(0)});
 }
 
-Value Graph::negation(Value value) { return apply(Op::subtract, {constant(1), truth(value)}); }
+Value Graph::negation(Value value) {
+  if (is_flag(value)) return apply(Op::subtract, {constant(1), value});
+  return apply(Op::select, {value, constant(0), constant(1)});
+}
 
 std::vector<Value> Graph::needed_for(std::span<const Value> results) const {
   std::vector<bool> is_needed(size());

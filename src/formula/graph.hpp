@@ -72,6 +72,7 @@ class Graph {
   Value add(Node node);
   Value sent(Value of_agent);
   Value whole_power(Value base, int exponent);
+  bool is_negation(Value value) const;
   bool is_flag(Value value) const;
 
   std::vector<Node> nodes_;

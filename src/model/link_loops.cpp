@@ -92,8 +92,8 @@ HWY_NOINLINE void run_form(const Wiring wiring, std::size_t agents, const Job jo
         const auto weight = hn::Mul(per_share, part);
         const auto own = hn::RebindMask(tag, hn::Eq(named, own_place));
         const auto heard = hn::Or(own, hn::Gt(weight, hn::Zero(tag)));
-        body.take(Messages<Tag, form>{hn::IfThenElse(own, own_weight, weight), part, heard, own, link,
-                                      slot, lane});
+        body.take(Messages<Tag, form>{hn::IfThenElse(own, own_weight, weight), part, heard, own,
+                                      link, slot, lane});
       }
       body.finish(i);
     }

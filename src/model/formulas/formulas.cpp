@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "model/formulas/calculation.hpp"
 #include "model/formulas/dropping.hpp"
+#include "model/formulas/formula_rules.hpp"
 #include "model/formulas/link_columns.hpp"
 #include "model/formulas/trusted_mean.hpp"
 #include "model/formulas/vocabulary.hpp"
@@ -26,40 +27,6 @@ using When = Vocabulary::When;
 
 constexpr double largest_result = 1e100;
 constexpr double most_trust_in_evidence = 10;
-const char* const means_field = "formula's means";
-const char* const values_field = "formula's values";
-
-class FormulaRule final : public MeanRule {
- public:
-  explicit FormulaRule(Setup& setup)
-      : MeanRule(setup), means_(setup.field({.name = means_field, .by_arm = true})) {
-    acts_alone = true;
-  }
-
-  void pool(const Agents& agents, const Inbox& /*inbox*/, double* means) const override {
-    agents.copy(agents[means_][0], means);
-  }
-
- private:
-  Field means_;
-};
-
-class FormulaChoice final : public Choice, public Wilful {
- public:
-  explicit FormulaChoice(Setup& setup)
-      : values_(setup.field({.name = values_field, .by_arm = true})) {
-    preferred = setup.field({.name = "preferred", .saved = true, .start = {not_yet}});
-  }
-
-  void appraise(const Agents& agents, Columns values) const override {
-    for (std::size_t arm = 0; arm + 1 < values.count; ++arm) {
-      agents.copy(agents.arm(arm)[values_][0], values[arm]);
-    }
-  }
-
- private:
-  Field values_;
-};
 
 std::shared_ptr<Calculation> calculate(Moment& moment, const std::vector<Value>& of_agents,
                                        const std::vector<Value>& of_links,
@@ -272,7 +239,7 @@ class Reader {
     if (model_.pairing) return {};
     const auto* averaging = promised<AveragesMeans>(*model_.rule);
     const bool is_average = averaging != nullptr && !averaging->confidence;
-    if (!is_average && !dynamic_cast<const FormulaRule*>(model_.rule.get())) return {};
+    if (!is_average && !is_formula_rule(*model_.rule)) return {};
     const Field pooled = moment.room(Scope::agent, 2, true);
     formula::Graph& graph = moment.graph;
     const Value means = graph.source(moment.scope.names.at("mean"));
@@ -397,14 +364,6 @@ bool anyone_sets(Setup& setup, const std::string& key) {
     if (setup.settings.peek(reader.prefix(group) + key)) return true;
   }
   return false;
-}
-
-std::unique_ptr<Rule> make_formula_rule(Setup& setup) {
-  return std::make_unique<FormulaRule>(setup);
-}
-
-std::unique_ptr<Choice> make_formula_choice(Setup& setup) {
-  return std::make_unique<FormulaChoice>(setup);
 }
 
 }  // namespace credence

@@ -27,8 +27,10 @@ Stage pooling_by_trust(Moment& moment, const Formula& trust, Field means, bool w
     const Inbox inbox(agents, means, before);
     double* by_link = agents[room][0];
     const Columns results = agents[pooled];
-    formula::Pool sums{.weight = trust_scale, .own = inbox.own()[0], .means = results[0], .gaps = results[1]};
-    const bool all_are_heard = inbox.wiring().side_by_side && !before && !Storage::of(agents).has_deaf;
+    formula::Pool sums{
+        .weight = trust_scale, .own = inbox.own()[0], .means = results[0], .gaps = results[1]};
+    const bool all_are_heard =
+        inbox.wiring().side_by_side && !before && !Storage::of(agents).has_deaf;
     if (!weighs_equally || !all_are_heard) {
       over_links(inbox, agents.size(), LinkWeights{weighs_equally, sums.weights = by_link});
     }

@@ -65,19 +65,21 @@ const double* Outage::earlier_shares(const Agents& agents, const Inbox::Wiring& 
 // `left` is the sum of the shares of an agent's links that are up, and `counts` their number.
 void Outage::share_out(const Agents& agents, const Inbox::Wiring& earlier, const double* left,
                        const double* counts) const {
-  agents.each([=, totals = agents[after_.totals], stated = agents[self_weight_],
-               from_loops = from_loops_, loop = earlier.own_weights,
-               per_share = earlier.other_weights](std::size_t i) {
-    const double by_network =
-        math::select(from_loops, loop[i], 1) /
-        math::select(from_loops, loop[i] + per_share[i] * left[i], counts[i] + 1);
-    const double own = math::select(std::isnan(stated[i]), by_network, stated[i]);
-    // Equal weights are equal to the last bit.
-    const bool is_equal =
-        math::only_if(!from_loops, math::only_if(std::isnan(stated[i]), counts[i])) == left[i];
-    totals[0][i] = math::select(left[i] > 0, own, 1);
-    totals[1][i] = math::only_if(left[i] > 0, math::select(is_equal, own, (1 - own) / left[i]));
-  });
+  // The kind of self-weight is settled outside the loop, or that would not vectorise.
+  const auto share = [&](auto from_loops) {
+    agents.each([=, totals = agents[after_.totals], stated = agents[self_weight_],
+                 loop = earlier.own_weights, per_share = earlier.other_weights](std::size_t i) {
+      const double by_network =
+          from_loops ? loop[i] / (loop[i] + per_share[i] * left[i]) : 1 / (counts[i] + 1);
+      const double own = math::select(std::isnan(stated[i]), by_network, stated[i]);
+      // Equal weights are equal to the last bit.
+      const double if_equal = from_loops ? 0 : math::only_if(std::isnan(stated[i]), counts[i]);
+      const double each = math::select(if_equal == left[i], own, (1 - own) / left[i]);
+      totals[0][i] = math::select(left[i] > 0, own, 1);
+      totals[1][i] = math::only_if(left[i] > 0, each);
+    });
+  };
+  from_loops_ ? share(std::true_type()) : share(std::false_type());
 }
 
 }  // namespace credence
