@@ -150,7 +150,9 @@ def test_the_median_of_few_and_of_many(program, agents):
 
 def test_those_who_trust_nobody_else_keep_every_bit(program):
     alone = RING | {"social.rule": "none"}
-    means = means_of(program, {"alone": alone} | {t: RING | {"social.trust": t} for t in ("own / 3", "0")})
+    means = means_of(
+        program, {"alone": alone} | {t: RING | {"social.trust": t} for t in ("own / 3", "0")}
+    )
     assert (means[0] == means[1]).all() and (means[0] == means[2]).all()
 
 

@@ -230,7 +230,7 @@ HWY_NOINLINE bool run_adding(std::span<const Instruction> code, const Operand* o
 bool run_pool(std::span<const Instruction> code, const Operand* operands, const Packs& packs,
               const Pool& pool, double limit) {
   return pool.weights ? run_adding<true>(code, operands, packs, pool, limit)
-                                           : run_adding<false>(code, operands, packs, pool, limit);
+                      : run_adding<false>(code, operands, packs, pool, limit);
 }
 
 }  // namespace credence::formula::HWY_NAMESPACE

@@ -34,16 +34,18 @@ using Comparisons = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
   return kept;
 }
 
-// Of `count` adjacent lanes.
+// The lanes are a multiple of `count`, which go at once.
 template <std::size_t count>
 void sort_rows(double* values, std::size_t rows, std::size_t lanes) {
   const auto compare = [=](std::size_t low_row, std::size_t high_row) {
-    double *low = values + low_row * lanes, *high = values + high_row * lanes;
-    CREDENCE_INDEPENDENT
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      const double a = low[lane], b = high[lane];
-      low[lane] = math::min(a, b);
-      high[lane] = math::max(a, b);
+    for (std::size_t first = 0; first < lanes; first += count) {
+      double *low = values + low_row * lanes + first, *high = values + high_row * lanes + first;
+      CREDENCE_INDEPENDENT
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        const double a = low[lane], b = high[lane];
+        low[lane] = math::min(a, b);
+        high[lane] = math::max(a, b);
+      }
     }
   };
   const std::vector<Comparisons>& lists = comparisons_by_rows();
@@ -60,9 +62,7 @@ void take_medians(const Agents& agents, const Inbox& inbox, double* by_link, dou
     double* rows = by_link;
     for (std::size_t first = 0; first < agents.size(); first += lanes) {
       const std::size_t slots = inbox.wiring().slices[first / lanes].slots;
-      if (lanes == 1) sort_rows<1>(rows, slots, 1);
-      for (std::size_t lane = 0; lane + 8 <= lanes; lane += 8)
-        sort_rows<8>(rows + lane, slots, lanes);
+      lanes == 1 ? sort_rows<1>(rows, slots, 1) : sort_rows<8>(rows, slots, lanes);
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         const auto count = std::int64_t(counts[first + lane]);
         const double below = rows[(count - 1) / 2 * lanes + lane];

@@ -40,7 +40,9 @@ class FormulaChoice final : public Choice, public Wilful {
 
 }  // namespace
 
-bool is_formula_rule(const Rule& rule) { return dynamic_cast<const FormulaRule*>(&rule) != nullptr; }
+bool is_formula_rule(const Rule& rule) {
+  return dynamic_cast<const FormulaRule*>(&rule) != nullptr;
+}
 
 std::unique_ptr<Rule> make_formula_rule(Setup& setup) {
   return std::make_unique<FormulaRule>(setup);
