@@ -11,6 +11,7 @@ from dynamic_cases import ALONE
 from event_cases import ABSENCES, EVENTS
 from formula_cases import random_models
 from jobs import ENSEMBLE, OUT, QUICK, RUN, interrupt, the_error, work_files
+from link_cases import FAILING, PAIRS
 from results import assert_same_results
 
 NETWORK = {"network.kind": "erdos-renyi", "network.agents": 9, "network.degree": 3}
@@ -34,6 +35,8 @@ FEATURES = {
     "a switch": ALONE["switch bandit"] | {"belief.forget": 0.1},
     "conformity": ALONE["simultaneous exploring"],
     "a share": NETWORK | COIN | {"groups.deaf.share": 0.3, "groups.deaf.social.self_weight": 1},
+    "failing links": NETWORK | COIN | FAILING,
+    "pairs": NETWORK | COIN | PAIRS,
     "contacts": COIN | RECORDS[1],
     "rewiring": NETWORK | COIN | {"links.drop": DROPS[0], "links.replace": "friend"},
 } | random_models(4)
@@ -244,3 +247,12 @@ def test_a_refused_resume_names_only_what_the_user_changed(program, new, change)
     program.write(SMALL | new)
     error = the_error(program(*RUN, "--resume", status=2).stderr)
     assert f"cannot resume {OUT}: {change}. To reuse its work, give --from {OUT}" in error
+
+
+def test_a_refused_resume_shows_the_change_within_a_long_axis(program):
+    cases = [{"world.flips": flips} for flips in range(1, 9)]
+    program.write(sweep(SMALL, cases))
+    program(*RUN)
+    program.write(sweep(SMALL, [*cases[:-1], {"world.flips": 30}]))
+    error = the_error(program(*RUN, "--resume", status=2).stderr)
+    assert 'was … "world.flips" = 8 }] and is now … "world.flips" = 30 }]' in error

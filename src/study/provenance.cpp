@@ -71,6 +71,24 @@ bool was_default_in_version_1(const std::string& key, const std::string& value) 
   return value == not_set || (former_defaults.contains(key) && former_defaults.at(key) == value);
 }
 
+// A long value, such as the entries of an axis, is shown from the key or item that differs first.
+std::string describe_change(const std::string& key, const std::string& old,
+                            const std::string& value) {
+  constexpr std::size_t most = 60;
+  const std::string common(old.begin(), std::ranges::mismatch(old, value).in1);
+  std::size_t start = 0;
+  if (std::max(old.size(), value.size()) > most) {
+    std::size_t comma = common.rfind(", \"");
+    if (comma == std::string::npos) comma = common.rfind(", ");
+    if (comma != std::string::npos) start = comma + 2;
+  }
+  const auto shown = [&](const std::string& text) {
+    return fmt::format("{}{:.{}}{}", start > 0 ? "… " : "", text.substr(start), most,
+                       text.size() - start > most ? " …" : "");
+  };
+  return fmt::format("{} was {} and is now {}", key, shown(old), shown(value));
+}
+
 std::vector<std::string> changed_keys(const Provenance& then, const Provenance& now,
                                       const KeyFilter& is_ignored) {
   TextsByName old_values = values_by_key(then.settings), values = values_by_key(now.settings);
@@ -85,7 +103,7 @@ std::vector<std::string> changed_keys(const Provenance& then, const Provenance& 
     // A changed value says more than the keys that come and go with it.
     std::vector<std::string>& list = is_written ? written : defaults;
     list.insert(old == not_set || value == not_set ? list.end() : list.begin(),
-                fmt::format("{} was {:.80} and is now {:.80}", key, old, value));
+                describe_change(key, old, value));
   }
   return written.empty() ? defaults : written;
 }

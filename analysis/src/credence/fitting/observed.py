@@ -20,7 +20,7 @@ def read_csv(path: str | os.PathLike[str]) -> tuple[pd.DataFrame, str]:
         with open(path, encoding="utf-8-sig") as file:
             header = next(filter(str.strip, file), "")
         separator = max(",;\t| ", key=lambda mark: (mark in header.strip(), mark != " "))
-        # Told of a header, pandas would rename a repeated heading, and shift rows that are too wide.
+        # Told of a header, pandas would rename a repeated heading and shift overlong rows.
         rows = pd.read_csv(
             path,
             sep=separator,
