@@ -50,7 +50,7 @@ bool take_higher(const Agents& agents, Columns values, double* chosen) {
 }
 
 Stage choose_highest(Setup& setup, const Choice& choice, const KnownOption& known,
-                     const std::vector<Field>& state, std::vector<Field> heard,
+                     const std::vector<Field>& state, const std::vector<Field>& heard,
                      const std::optional<Weighing>& up) {
   const auto run = [&choice, heard, up, payoff = known.payoff, choices = setup.choices(),
                     options = setup.world->arms() + 1,
