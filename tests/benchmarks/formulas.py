@@ -8,7 +8,7 @@ import sys
 
 from timing import ENSEMBLE, LARGE, seconds
 
-MANY_STEPS = 1000 * 1000 * 300  # agents times steps, in either study
+AGENT_STEPS = 1000 * 1000 * 300  # agents times steps, in either study
 STUDIES = {"many small": ENSEMBLE, "one large": LARGE.replace("steps = 1000", "steps = 300")}
 
 RULE = 'social.rule = "formula"\n'
@@ -29,6 +29,7 @@ CASES = {
     "learned-trust": 'social.trust = "score"\n[memory.score]\nper = "link"\nstart = "1"\n'
     'next = "if(source.size > 0, 0.9 * score + '
     '0.1 * (abs(source.observed / source.size - mean) < 0.2), score)"',
+    "echo-chambers": 'links.drop = "abs(source.mean - mean) > 0.3 and uniform() < 0.1"',
     "speak": 'social.speak = "observed < size / 2"',
 }
 
@@ -44,7 +45,7 @@ def main() -> None:
     binary, *names = sys.argv[1:]
     for title, study in STUDIES.items():
         average, greedy = (stepping(binary, study, keys) for keys in ("", BANDIT))
-        print(f"{title}: the built-in `average` takes {1e9 * average / MANY_STEPS:.1f} ns an agent")
+        print(f"{title}: the built-in `average` takes {1e9 * average / AGENT_STEPS:.1f} ns an agent")
         for name in names or CASES:
             built_in = greedy if BANDIT in CASES[name] else average
             print(f"  {name}: {stepping(binary, study, CASES[name]) / built_in:.2f}", flush=True)
