@@ -41,7 +41,7 @@ struct Node {
   std::uint32_t index = 0;  // of a draw, among those of its formula
 
   double number() const;
-  auto operator<=>(const Node&) const = default;
+  auto operator<=>(const Node&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 class Graph {

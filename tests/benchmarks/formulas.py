@@ -45,7 +45,9 @@ def main() -> None:
     binary, *names = sys.argv[1:]
     for title, study in STUDIES.items():
         average, greedy = (stepping(binary, study, keys) for keys in ("", BANDIT))
-        print(f"{title}: the built-in `average` takes {1e9 * average / AGENT_STEPS:.1f} ns an agent")
+        print(
+            f"{title}: the built-in `average` takes {1e9 * average / AGENT_STEPS:.1f} ns an agent"
+        )
         for name in names or CASES:
             built_in = greedy if BANDIT in CASES[name] else average
             print(f"  {name}: {stepping(binary, study, CASES[name]) / built_in:.2f}", flush=True)

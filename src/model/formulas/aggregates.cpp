@@ -9,48 +9,22 @@ namespace {
 
 // Batcher's merge exchange. Which rows it compares does not depend on their values, so it sorts all
 // lanes at once.
-template <class Compare>
-void for_each_comparison(std::size_t rows, Compare compare) {
+void sort_rows(double* values, std::size_t rows, std::size_t lanes) {
   const std::size_t top = std::bit_ceil(rows) / 2;
   for (std::size_t bit = top; bit > 0; bit /= 2) {
     for (std::size_t q = top, wanted = 0, gap = bit; gap > 0; gap = q - bit, q /= 2, wanted = bit) {
       for (std::size_t row = 0; row + gap < rows; ++row) {
-        if ((row & bit) == wanted) compare(row, row + gap);
+        if ((row & bit) != wanted) continue;
+        double *low = values + row * lanes, *high = low + gap * lanes;
+        CREDENCE_INDEPENDENT
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+          const double a = low[lane], b = high[lane];
+          low[lane] = math::min(a, b);
+          high[lane] = math::max(a, b);
+        }
       }
     }
   }
-}
-
-// For few rows, finding the comparisons takes longer than making them.
-using Comparisons = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
-[[gnu::noinline]] const std::vector<Comparisons>& comparisons_by_rows() {
-  static const std::vector<Comparisons> kept = [] {
-    std::vector<Comparisons> lists(64);
-    for (std::size_t rows = 0; rows < lists.size(); ++rows) {
-      for_each_comparison(rows, [&](auto low, auto high) { lists[rows].emplace_back(low, high); });
-    }
-    return lists;
-  }();
-  return kept;
-}
-
-// The lanes are a multiple of `count`, which go at once.
-template <std::size_t count>
-void sort_rows(double* values, std::size_t rows, std::size_t lanes) {
-  const auto compare = [=](std::size_t low_row, std::size_t high_row) {
-    for (std::size_t first = 0; first < lanes; first += count) {
-      double *low = values + low_row * lanes + first, *high = values + high_row * lanes + first;
-      CREDENCE_INDEPENDENT
-      for (std::size_t lane = 0; lane < count; ++lane) {
-        const double a = low[lane], b = high[lane];
-        low[lane] = math::min(a, b);
-        high[lane] = math::max(a, b);
-      }
-    }
-  };
-  const std::vector<Comparisons>& lists = comparisons_by_rows();
-  if (rows >= lists.size()) return for_each_comparison(rows, compare);
-  for (const auto& [low, high] : lists[rows]) compare(low, high);
 }
 
 void take_medians(const Agents& agents, const Inbox& inbox, double* by_link, double* medians) {
@@ -62,7 +36,7 @@ void take_medians(const Agents& agents, const Inbox& inbox, double* by_link, dou
     double* rows = by_link;
     for (std::size_t first = 0; first < agents.size(); first += lanes) {
       const std::size_t slots = inbox.wiring().slices[first / lanes].slots;
-      lanes == 1 ? sort_rows<1>(rows, slots, 1) : sort_rows<8>(rows, slots, lanes);
+      sort_rows(rows, slots, lanes);
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         const auto count = std::int64_t(counts[first + lane]);
         const double below = rows[(count - 1) / 2 * lanes + lane];

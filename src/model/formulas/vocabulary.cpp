@@ -104,7 +104,7 @@ Parameter Vocabulary::parameter(const std::string& name) {
   return parameter;
 }
 
-Input Vocabulary::fixed(FieldSpec spec, std::function<void(const Agents&, double*)> fill) {
+Input Vocabulary::fixed(const FieldSpec& spec, std::function<void(const Agents&, double*)> fill) {
   if (!fixed_.contains(spec.name)) {
     const Field field = fixed_[spec.name] = setup_.field(spec);
     const auto run = [field, fill = std::move(fill)](const Agents& agents) {

@@ -32,7 +32,7 @@ class Vocabulary {
   void check_name(const Setting& setting, const std::string& name) const;
   void declare_memory(const std::string& name);
   Parameter parameter(const std::string& name);
-  Input fixed(FieldSpec spec, std::function<void(const Agents&, double*)> fill);
+  Input fixed(const FieldSpec& spec, std::function<void(const Agents&, double*)> fill);
   Input edge_weights(Moment& moment);
 
   void teach_beliefs(Moment& moment, When when);
