@@ -93,6 +93,13 @@ def test_median_is_the_same_on_1_and_3_ranks(median, split):
     assert_same_results(median.run(study), median.run(study, "--split", split, ranks=3))
 
 
+def test_the_median_of_a_pair_is_its_average(median):
+    pairs = {"schedule": "pairs"}
+    rules = [pairs | {"rule": "median", "openness": 0.5}, pairs | {"self_weight": 0.75}]
+    own, built_in = (datasets(median.run(STUDY | {"social": rule})) for rule in rules)
+    assert own["agents/0/mean"] == pytest.approx(built_in["agents/0/mean"], rel=1e-12)
+
+
 def test_median_is_the_same_across_a_resume(median):
     whole = median.run(STUDY | {"steps": 10_000, "replicates": 32})
     interrupt(median)

@@ -168,6 +168,14 @@ def test_conditions_that_share_a_batch_keep_their_own_values(program):
     assert together["agents/2/mean"].tobytes() == alone["agents/0/mean"].tobytes()
 
 
+def test_the_deaf_can_share_a_batch_with_those_who_listen(program):
+    base = AVERAGE | PLAIN | FAILING | {"groups.zealots.names": [1, 4]}
+    key = "groups.zealots.social.self_weight"
+    check(program, {"deaf": base | {key: 1}, "half": base | {key: 0.5}}, steps=3, replicates=3)
+    base = AVERAGE | PLAIN | FAILING
+    check(program, {"default": base, "deaf": base | {"social.self_weight": 1}}, 3, replicates=3)
+
+
 def test_a_resume_in_the_middle_of_a_replicate(program):
     write_inputs(program)
     cases = {

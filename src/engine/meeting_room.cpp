@@ -35,12 +35,12 @@ MeetingRoom::MeetingRoom(State& state, const Plan& plan, const Pass& pass)
       shares_(2 * capacity_, 1),
       own_weights_(capacity_),
       other_weights_(capacity_),
+      listens_(capacity_),
       cells_(capacity_),
       lanes_(capacity_),
       numbers_(capacity_),
       replicates_(capacity_),
-      groups_(capacity_),
-      listens_(capacity_) {
+      groups_(capacity_) {
   is_meeting = true;
   family = state.family;
   belief = state.belief;
@@ -73,7 +73,7 @@ void MeetingRoom::open(std::size_t arm) {
 void MeetingRoom::admit(const Meeting& meeting) {
   if (meeting.agent == meeting.source) return;
   const bool is_full = 2 * waiting_.size() == capacity_;
-  std::uint8_t* is_waiting = is_waiting_.data() + meeting.lane;
+  std::uint16_t* is_waiting = is_waiting_.data() + meeting.lane;
   if (is_full || is_waiting[meeting.agent] + is_waiting[meeting.source] > 0) finish();
   is_waiting[meeting.agent] = is_waiting[meeting.source] = 1;
   waiting_.push_back(meeting);
@@ -107,20 +107,21 @@ void MeetingRoom::finish() {
 void MeetingRoom::seat() {
   width_ = (waiting_.size() + 7) / 8 * 8;
   sources_ = {0, std::uint32_t(width_), 0, std::uint32_t(width_)};
-  for (std::size_t m = 0; m < width_; ++m) {
-    const bool is_real = m < waiting_.size();
-    const auto [lane, agent, source, is_mutual] = waiting_[is_real ? m : waiting_.size() - 1];
-    const auto take_seat = [&, lane = lane](std::size_t own, std::size_t partner, bool listens) {
-      const std::size_t seat = own < partner ? m : m + width_, cell = own + lane;
-      cells_[seat] = cell;
-      lanes_[seat] = lane;
-      numbers_[seat] = state_.numbers[cell];
-      replicates_[seat] = state_.replicates[lane];
-      if (groups) groups_[seat] = state_.groups[cell];
-      listens_[seat] = listens ? 1 : 0;
-    };
-    take_seat(agent, source, is_real);
-    take_seat(source, agent, is_real && is_mutual);
+  for (std::size_t m = 0, width = width_, count = waiting_.size(); m < width; ++m) {
+    const auto [lane, agent, source, is_mutual] = waiting_[std::min(m, count - 1)];
+    const std::size_t own = agent < source ? m : m + width, other = 2 * m + width - own;
+    cells_[own] = agent + lane;
+    cells_[other] = source + lane;
+    lanes_[own] = lanes_[other] = lane;
+    listens_[own] = m < count ? 1 : 0;
+    listens_[other] = m < count && is_mutual ? 1 : 0;
+  }
+  for (std::size_t seat = 0; seat < 2 * width_; ++seat) {
+    numbers_[seat] = state_.numbers[cells_[seat]];
+    replicates_[seat] = state_.replicates[lanes_[seat]];
+  }
+  for (std::size_t seat = 0; groups && seat < 2 * width_; ++seat) {
+    groups_[seat] = state_.groups[cells_[seat]];
   }
 }
 
@@ -132,13 +133,14 @@ void MeetingRoom::bring(const double* from, bool spans_batch, double* to) const 
 // An agent who gives its partner no weight keeps every bit, unless the rule acts alone.
 void MeetingRoom::weigh() {
   const Model& model = layout_.model();
-  const double* stated = parameters[model.pairing->self_weight.index].values;
-  const bool acts_alone = model.rule->acts_alone;
-  for (std::size_t seat = 0; seat < 2 * width_; ++seat) {
-    own_weights_[seat] = listens_[seat] != 0 ? stated[seat] : 1;
-    other_weights_[seat] = 1 - own_weights_[seat];
-    if (stated[seat] == 1 && !acts_alone) listens_[seat] = 0;
-  }
+  vectorize(2 * width_,
+            [stated = parameters[model.pairing->self_weight.index].values,
+             always = model.rule->acts_alone ? 1.0 : 0.0, listens = listens_.data(),
+             own = own_weights_.data(), other = other_weights_.data()](std::size_t seat) {
+              own[seat] = math::select(listens[seat] > 0, stated[seat], 1);
+              other[seat] = 1 - own[seat];
+              listens[seat] *= other[seat] + always;
+            });
 }
 
 void MeetingRoom::send_back() {

@@ -47,16 +47,19 @@ class MeetingRoom final : public Storage {
   ColumnStore parameter_values_;
 
   std::vector<Meeting> waiting_;
-  std::vector<std::uint8_t> is_waiting_;  // by cell of the batch
+  /// By cell of the batch. Not bytes, a store to which might change any member for all the compiler
+  /// knows.
+  std::vector<std::uint16_t> is_waiting_;
 
   /// The lower-numbered agents sit in one slice of this width, and their partners in the next.
   std::size_t width_ = 0;
   std::array<Inbox::Wiring::Slice, 2> slices_{{{0, 2}, {2, 2}}};
   std::array<std::uint32_t, 4> sources_{};
-  BigVector<double> shares_, own_weights_, other_weights_;
-  /// By seat.
+  BigVector<double> shares_;
+  /// By seat. An agent listens if that is positive.
+  BigVector<double> own_weights_, other_weights_, listens_;
   std::vector<std::uint32_t> cells_, lanes_, numbers_, replicates_;
-  std::vector<std::uint8_t> groups_, listens_;
+  std::vector<std::uint8_t> groups_;
 };
 
 }  // namespace credence

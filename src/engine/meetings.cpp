@@ -7,6 +7,8 @@
 namespace credence {
 namespace {
 
+constexpr std::size_t most_cells_in_cache = 1 << 17;
+
 /// A number of the agent and the same number of the source, which are worked on together.
 using OfBoth [[gnu::vector_size(16)]] = double;
 
@@ -45,12 +47,13 @@ Meetings::Meetings(State& state, const Plan& plan)
       bits_(2 * state.tile_size()) {
   const Model& model = layout_.model();
   const auto is_directed = [](const Replicate& one) { return one.shard->network().directed(); };
-  all_mutual_ = !model.pooling->weighing && !model.rewiring &&
-                std::ranges::none_of(layout_.replicates(), is_directed);
-  const Network& network = layout_.shard().network();
-  const bool is_plain =
-      all_mutual_ && !model.contacts && layout_.wiring(0).side_by_side && !network.weighted();
-  if (is_plain && !model.on_complete_network) plain_.emplace(layout_);
+  // Failure and absence take a link down both ways, but a formula may silence one end.
+  const bool may_be_one_way =
+      model.rewiring || (model.pooling->weighing && model.formulas.shapes_pooling);
+  all_mutual_ = !may_be_one_way && std::ranges::none_of(layout_.replicates(), is_directed);
+  is_plain_ =
+      all_mutual_ && !model.pooling->weighing && !model.contacts && !layout_.network(0).weighted();
+  if (is_plain_ && !model.on_complete_network) tables_.emplace(layout_);
 }
 
 void Meetings::hold(const Pass& pass) {
@@ -87,39 +90,62 @@ void Meetings::average(std::size_t arm) {
   }
 }
 
+// A small network is fastest if each meeting is held as soon as it is picked. In a large one that
+// would wait for memory, one meeting at a time.
 template <class Meet>
 void Meetings::for_each_meeting(std::size_t arm, Meet meet) {
-  const Model& model = layout_.model();
-  if (plain_) return go_through(plain_->picker(), meet);
-  if (all_mutual_ && model.on_complete_network) {
-    return go_through(AnyPartner{layout_.rows(), layout_.lanes()}, meet);
+  const std::size_t lanes = layout_.lanes(), tile = state_.tile_size(), agents = layout_.rows();
+  const bool is_quick = is_plain_ && lanes > 1 && layout_.cells() <= most_cells_in_cache;
+  // Meetings 2k and 2k + 1 take the first two words of the stream of agent k.
+  for (std::size_t first = 0, cells = (agents + 1) / 2 * lanes; first < cells; first += tile) {
+    const std::size_t size = std::min(tile, cells - first);
+    const Agents drawers(state_, first, (size + 7) / 8 * 8);
+    random_bits(sites_of(drawers, key_), 0, bits_.data(), bits_.data() + tile);
+    const std::size_t count = std::min(2 * size / lanes, agents - 2 * first / lanes);
+    if (is_quick) {
+      go_through_plain(count, meet);
+      continue;
+    }
+    const std::span<const Meeting> meetings = list(count, arm);
+    dispatch([=] { std::ranges::for_each(meetings, meet); });
   }
-  const Agents everyone(state_, 0, layout_.cells(), arm);
-  const Inbox links(everyone, model.belief, model.pooling->weighing);
-  go_through(WiredPartners(layout_, links.wiring(), all_mutual_), meet);
 }
 
-// Meetings 2k and 2k + 1 take the first two words of the stream of agent k. The lanes take turns,
-// so that a meeting seldom waits for the one before.
-template <class Pick, class Meet>
-void Meetings::go_through(Pick pick, Meet meet) {
-  const std::size_t lanes = layout_.lanes(), tile = state_.tile_size(), agents = layout_.rows();
-  const std::size_t replicates = layout_.replicates().size(), cells = (agents + 1) / 2 * lanes;
-  std::uint64_t *even = bits_.data(), *odd = even + tile;
-  for (std::size_t first = 0; first < cells; first += tile) {
-    const std::size_t size = std::min(tile, cells - first);
-    random_bits(sites_of(Agents(state_, first, (size + 7) / 8 * 8), key_), 0, even, odd);
-    const std::size_t meetings = std::min(2 * size / lanes, agents - 2 * first / lanes);
-    dispatch([=] {
-      // Local copies, which no store can change.
-      const Pick own_pick = pick;
-      const Meet own_meet = meet;
-      for (std::size_t m = 0, last = meetings, count = replicates; m < last; ++m) {
-        const std::uint64_t* bits = (m % 2 == 0 ? even : odd) + m / 2 * lanes;
-        for (std::size_t lane = 0; lane < count; ++lane) own_meet(own_pick(bits[lane], lane));
-      }
-    });
+std::span<const Meeting> Meetings::list(std::size_t count, std::size_t arm) {
+  listed_.resize(count * layout_.replicates().size());
+  const auto enter = [next = listed_.data()](const Meeting& meeting) mutable { *next++ = meeting; };
+  if (is_plain_) {
+    go_through_plain(count, enter);
+  } else {
+    const Model& model = layout_.model();
+    const Inbox links(Agents(state_, 0, layout_.cells(), arm), model.belief,
+                      model.pooling->weighing);
+    go_through(count, WiredPartners(layout_, links.wiring(), all_mutual_), enter);
   }
+  return listed_;
+}
+
+template <class Meet>
+void Meetings::go_through_plain(std::size_t count, Meet meet) {
+  if (!tables_) return go_through(count, AnyPartner{layout_.rows(), layout_.lanes()}, meet);
+  if (layout_.wiring(0).side_by_side) return go_through(count, tables_->picker<true>(), meet);
+  go_through(count, tables_->picker<false>(), meet);
+}
+
+// The lanes take turns, so that a meeting seldom waits for the one before.
+template <class Pick, class Meet>
+void Meetings::go_through(std::size_t count, Pick pick, Meet meet) {
+  dispatch([&] {
+    // Local copies, which no store can change.
+    const Pick own_pick = pick;
+    Meet own_meet = meet;
+    const std::size_t lanes = layout_.lanes(), replicates = layout_.replicates().size();
+    const std::uint64_t *even = bits_.data(), *odd = even + state_.tile_size();
+    for (std::size_t m = 0, last = count; m < last; ++m) {
+      const std::uint64_t* bits = (m % 2 == 0 ? even : odd) + m / 2 * lanes;
+      for (std::size_t lane = 0; lane < replicates; ++lane) own_meet(own_pick(bits[lane], lane));
+    }
+  });
 }
 
 }  // namespace credence

@@ -7,15 +7,18 @@
 
 namespace credence {
 
-PlainPartners::PlainPartners(const Layout& layout) {
-  const Network& network = layout.shard().network();
+PlainPartners::PlainPartners(const Layout& layout) : agents_(layout.rows()) {
   const std::size_t lanes = layout.lanes();
-  rows_.reserve(network.agents());
-  sources_.reserve(network.arcs());
-  for (Agent agent = 0; agent < network.agents(); ++agent) {
-    rows_.push_back({sources_.size(), network.degree(agent), std::uint32_t(agent * lanes)});
-    for (const Agent source : network.sources(agent)) sources_.push_back(source * lanes);
-    if (network.degree(agent) == 0) sources_.push_back(agent * lanes);
+  const std::size_t networks = layout.wiring(0).side_by_side ? 1 : layout.replicates().size();
+  rows_.reserve(networks * agents_);
+  sources_.reserve(networks * layout.network(0).arcs());
+  for (std::size_t lane = 0; lane < networks; ++lane) {
+    const Network& network = layout.network(lane);
+    for (Agent agent = 0; agent < agents_; ++agent) {
+      rows_.push_back({sources_.size(), network.degree(agent), std::uint32_t(agent * lanes)});
+      for (const Agent source : network.sources(agent)) sources_.push_back(source * lanes);
+      if (network.degree(agent) == 0) sources_.push_back(agent * lanes);
+    }
   }
 }
 

@@ -19,9 +19,10 @@ struct Meeting {
 
 /// The whole part of `fraction` × `count`. The rest stays in `fraction`.
 inline std::uint64_t take_below(std::uint64_t count, std::uint64_t& fraction) {
-  const auto product = static_cast<__uint128_t>(fraction) * count;
-  fraction = static_cast<std::uint64_t>(product);
-  return static_cast<std::uint64_t>(product >> 64);
+  const auto whole = static_cast<std::uint64_t>(static_cast<__uint128_t>(fraction) * count >> 64);
+  asm("" : "+r"(count));  // or GCC makes one product of the two, and passes it through memory
+  fraction *= count;
+  return whole;
 }
 
 /// A complete network of at least two.
@@ -34,16 +35,17 @@ struct AnyPartner {
   }
 };
 
-/// One undirected network without weights, which all lanes share and whose links are all up.
+/// Undirected networks without weights, whose links stay as they are and are all up.
 class PlainPartners {
  public:
   explicit PlainPartners(const Layout& layout);
 
   /// Cheap to copy, and good while the tables last.
+  template <bool is_shared>
   auto picker() const {
-    return [agents = rows_.size(), rows = rows_.data(), sources = sources_.data()](
-               std::uint64_t bits, std::size_t lane) {
-      const Row& row = rows[take_below(agents, bits)];
+    return [agents = agents_, rows = rows_.data(), sources = sources_.data()](std::uint64_t bits,
+                                                                              std::size_t lane) {
+      const Row& row = rows[(is_shared ? 0 : lane * agents) + take_below(agents, bits)];
       return Meeting{lane, row.cell, sources[row.first + take_below(row.count, bits)], true};
     };
   }
@@ -54,7 +56,8 @@ class PlainPartners {
     std::uint32_t count, cell;
   };
 
-  BigVector<Row> rows_;
+  std::size_t agents_;
+  BigVector<Row> rows_;               // of each replicate in turn, unless they share their network
   BigVector<std::uint32_t> sources_;  // cells of lane 0
 };
 

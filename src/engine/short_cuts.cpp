@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/failing_average.hpp"
 #include "engine/state.hpp"
 #include "model/promises.hpp"
 #include "model/worlds/bandit.hpp"
@@ -71,7 +70,6 @@ Stages ShortCuts::apply(Stages stages, const std::vector<Field>& wanted) const {
     choose_between_two(stages, wanted);
   }
   learn_and_tell(stages);
-  average_what_is_up(stages, wanted);
   absorb_once(stages);
   return stages;
 }
@@ -157,33 +155,6 @@ void ShortCuts::learn_and_tell(Stages& stages) const {
     FamilyKernels::of(agents).learn_and_tell(agents, agents.evidence(), agents[messages][0]);
   };
   fuse(stages, run, {.name = "learn and tell", .by_arm = true, .run = tell});
-}
-
-// Where all links weigh alike, the fates of the links are all that an average needs.
-void ShortCuts::average_what_is_up(Stages& stages, const std::vector<Field>& wanted) const {
-  const std::span<Stage> run = find_run(stages, {"fail links", "pool means", "adopt means"});
-  const auto* averages = promised<AveragesMeans>(*model_.rule);
-  if (run.empty() || !averages || averages->confidence) return;
-  const auto [shares, totals] = *model_.pooling->weighing;
-  const bool only_failure_weighs = run[0].reads.empty() && run[0].writes[0] == shares;
-  const bool shares_matter =
-      count_readers(stages, shares) > 2 || std::ranges::count(wanted, shares) > 0;
-  if (!only_failure_weighs || shares_matter || !layout_.weighs_equally() ||
-      model_.self_weight.deafens)
-    return;
-  for (Stage& stage : run) {
-    std::erase(stage.reads, shares);
-    std::erase(stage.writes, shares);
-  }
-  const auto average = [&model = model_, totals = totals](const Agents& agents) {
-    const Pooling& pooling = *model.pooling;
-    double* means = agents[pooling.new_means][0];
-    const std::uint64_t* fates = Storage::of(agents).link_fates(agents, model.link_failure->chance);
-    average_links_up(agents, Inbox(agents, pooling.messages), fates, means, agents[totals]);
-    if (model.anchor) model.anchor->pull(agents, means);
-  };
-  fuse(stages, run.first(2),
-       {.name = "average what is up", .hears = run[1].hears, .by_arm = true, .run = average});
 }
 
 // On a complete network an impartial rule gives all agents of a replicate the same belief.

@@ -22,7 +22,6 @@ class ShortCuts {
   void draw_packed(Stages& stages) const;
   void choose_between_two(Stages& stages, const std::vector<Field>& wanted) const;
   void learn_and_tell(Stages& stages) const;
-  void average_what_is_up(Stages& stages, const std::vector<Field>& wanted) const;
   void absorb_once(Stages& stages) const;
 
   const Layout& layout_;

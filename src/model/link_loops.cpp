@@ -134,6 +134,30 @@ class Summing<Tag, by_link, weighted> {
 };
 
 template <class Tag, bool...>
+class SummingUp {
+ public:
+  HWY_INLINE explicit SummingUp(const UpSum& job)
+      : job_(job), sum_(hn::Zero(Tag())), count_(sum_) {}
+
+  template <Form form>
+  HWY_INLINE void take(const Messages<Tag, form>& messages) {
+    const hn::RebindToUnsigned<Tag> words;
+    const auto fates = hn::LoadU(words, job_.fates + messages.link);
+    const auto is_up = hn::RebindMask(Tag(), hn::TestBit(fates, hn::Set(words, job_.now)));
+    sum_ = hn::IfThenElse(is_up, hn::Add(sum_, messages.of_senders(job_.values)), sum_);
+    count_ = hn::IfThenElse(is_up, hn::Add(count_, hn::Set(Tag(), 1)), count_);
+  }
+  HWY_INLINE void finish(std::size_t i) const {
+    hn::StoreU(sum_, Tag(), job_.sums + i);
+    hn::StoreU(count_, Tag(), job_.counts + i);
+  }
+
+ private:
+  const UpSum& job_;
+  hn::Vec<Tag> sum_, count_;
+};
+
+template <class Tag, bool...>
 class Extreme {
  public:
   HWY_INLINE explicit Extreme(const HeardExtreme& job)
@@ -288,6 +312,10 @@ void sum_heard(const Wiring& wiring, std::size_t agents, const HeardSum& job) {
   run<Summing, false, false>(wiring, agents, job);
 }
 
+void sum_up(const Wiring& wiring, std::size_t agents, const UpSum& job) {
+  run<SummingUp>(wiring, agents, job);
+}
+
 void find_extreme(const Wiring& wiring, std::size_t agents, const HeardExtreme& job) {
   run<Extreme>(wiring, agents, job);
 }
@@ -331,6 +359,7 @@ namespace credence {
 namespace {
 
 HWY_EXPORT(sum_heard);
+HWY_EXPORT(sum_up);
 HWY_EXPORT(find_extreme);
 HWY_EXPORT(count_heard);
 HWY_EXPORT(keep_speakers);
@@ -343,6 +372,10 @@ HWY_EXPORT(gather_all);
 
 void over_links(const Inbox& inbox, std::size_t agents, const HeardSum& job) {
   HWY_DYNAMIC_DISPATCH(sum_heard)(inbox.wiring(), agents, job);
+}
+
+void over_links(const Inbox& inbox, std::size_t agents, const UpSum& job) {
+  HWY_DYNAMIC_DISPATCH(sum_up)(inbox.wiring(), agents, job);
 }
 
 void over_links(const Inbox& inbox, std::size_t agents, const HeardExtreme& job) {

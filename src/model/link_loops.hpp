@@ -41,6 +41,14 @@ struct SpeakersShares {
   double *left, *counts;
 };
 
+/// Adds up and counts the messages whose links have the bit `now` in their `fates`.
+struct UpSum {
+  const double* values;
+  const std::uint64_t* fates;
+  std::uint64_t now;
+  double *sums, *counts;
+};
+
 /// A factor on all weights that trust multiplies. It cancels, and keeps their sum from underflow.
 inline constexpr double trust_scale = 0x1p300;
 
@@ -74,6 +82,7 @@ void over_links(const Inbox& inbox, std::size_t agents, const HeardSum& job);
 void over_links(const Inbox& inbox, std::size_t agents, const HeardExtreme& job);
 void over_links(const Inbox& inbox, std::size_t agents, const HeardCount& job);
 void over_links(const Inbox& inbox, std::size_t agents, const SpeakersShares& job);
+void over_links(const Inbox& inbox, std::size_t agents, const UpSum& job);
 void over_links(const Inbox& inbox, std::size_t agents, const TrustWeights& job);
 void over_links(const Inbox& inbox, std::size_t agents, const LinkWeights& job);
 void over_links(const Inbox& inbox, std::size_t agents, const LinkUpdate& job);

@@ -173,9 +173,11 @@ class Builder {
                       : choosing_stages(setup_, *model_.choice, known_, state, links_up_);
   }
 
-  Stages pooling_together() const {
-    return Stages{model_.pooling->sending(model_.observation->evidence)} +
-           model_.formulas.listening + model_.pooling->absorbing(model_.anchor);
+  Stages pooling_together() {
+    Stages stages{model_.pooling->sending(model_.observation->evidence)};
+    append(stages, model_.formulas.listening);
+    if (model_.link_failure) append(stages, model_.link_failure->pool_if_plain(setup_, model_));
+    return stages + model_.pooling->absorbing(model_.anchor);
   }
 
   void count_agents() {

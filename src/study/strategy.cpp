@@ -103,6 +103,7 @@ Demand::Demand(const Phase& phase, const Design& design, const ConditionPlan& pl
   link_bytes = 10 * agents + 1.1 * arc_bytes * (arcs + agents);
   cell_bytes = 8 * (saved_values + agents * working_columns(model, plan));
   if (model.link_failure) cell_bytes += 16 * (arcs + agents);  // fates and shares
+  if (model.pairing) link_bytes += 16 * agents + 4 * arcs;     // the tables of partners
 }
 
 Demand::Demand(const Condition& condition, const ConditionPlan& plan)

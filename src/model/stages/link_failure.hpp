@@ -16,6 +16,9 @@ struct LinkFailure {
   static constexpr std::uint32_t steps_in_a_word = 64;
   static std::uint64_t bit_of(std::uint32_t step) { return 1ULL << step % steps_in_a_word; }
 
+  /// A stage that does the work of `average` straight from the fates, if it needs no more than
+  /// those. Call it once the weighing is final, and before `Pooling::absorbing`.
+  Stages pool_if_plain(Assembly& setup, Model& model) const;
   /// Puts the stage just before the first that needs it, so that both can share a pass.
   void insert_into(Stages& step) const;
 
