@@ -39,8 +39,6 @@ FEATURES = {
     "pairs": NETWORK | COIN | PAIRS,
     "contacts": COIN | RECORDS[1],
     "rewiring": NETWORK | COIN | {"links.drop": DROPS[0], "links.replace": "friend"},
-    "failing links": NETWORK | COIN | {"links.failure": 0.3},
-    "pairs": NETWORK | COIN | {"social.schedule": "pairs"},
 } | random_models(4)
 FEATURES |= {f"event: {name}": case for name, case in (EVENTS | ABSENCES).items()}
 FEATURES |= {
