@@ -46,7 +46,9 @@ TEST(EdgeColumns, AreThoseThatNothingElseExplains) {
 }
 
 TEST(EdgeColumns, LetFollowersListen) {
-  for (const char* header : {"follower,followee", "Citing_ID,Cited_ID", "user,follows"}) {
+  for (const char* header : {"follower,followee", "Citing_ID,Cited_ID", "user,follows",
+                             "followers,followees", "citing_doi,cited_doi",
+                             "follower_screen_name,followee_screen_name", "retweeter,retweeted"}) {
     const std::string text = header + std::string("\n1,9\n2,9\n");
     expect_read({
         {"a", text, "9>1 9>2", arrows},
@@ -149,6 +151,33 @@ TEST(EdgeColumns, AskAboutAHeaderAndAboutZeros) {
       {"a", ties, "2>1 1>2 3", {.directed = true, .weight_column = "asks"}},
       {"a", "ego,alter,asks\na,b,TRUE\na,c,no\n", "a-b c", {.weight_column = "3"}},
       {"a", ties, "1-2 1-3 2-3", {.use_weights = false}},
+  });
+}
+
+TEST(EdgeColumns, AskAboutAnyColumnOfYesAndNo) {
+  const auto table = [](const char* yes, const char* no) {
+    std::string text = fmt::format("from,to,friend\n1,2,{}\n", no);
+    for (int row = 0; row < 20; ++row) text += fmt::format("2,3,{}\n", yes);
+    return text;
+  };
+  for (const auto& [yes, no] : {std::pair{"1", "0"}, {"Y", "N"}, {"T", "F"}}) {
+    expect_refused({{"a", table(yes, no), "--set network.weight=3"}});
+    expect_read({{"a", table(yes, no), "2-3 1", {.weight_column = "3"}}});
+  }
+  expect_refused({{"a", table("1", ""), "in 1 row"}, {"a", table("1", "NA"), "in 1 row"}});
+  expect_read({{"a", table("M", "F"), "1-2 2-3"}, {"a", table("7", ""), "1-2 2-3"}});
+}
+
+TEST(EdgeColumns, HoldOneAgentInEachCell) {
+  const std::string mail = "from,to\nann,bo;cy\nbo,ann\ncy,ann\n";
+  expect_refused({
+      {"a.csv", mail, "'bo;cy' looks like several agents"},
+      {"a.csv", "id,friends\n1,2 3\n2,1\n3,1\n", "'2 3' looks like several agents"},
+      {"a.csv", "ego,alter\n1,\"2, 3\"\n2,1\n3,1\n", "'2, 3' looks like several agents"},
+  });
+  expect_read({
+      {"a.csv", mail, "ann-bo ann-bo;cy ann-cy", {.source_column = "1", .target_column = "2"}},
+      {"a.csv", "from,to\n\"Lee,Ann\",Lee\n", "Lee-Lee,Ann"},
   });
 }
 

@@ -75,6 +75,7 @@ TEST(AdjacencyLists, GoFromEachRowsAgent) {
       {"a.csv", "id,f1,f2\n1,2,0\n2,1,0\n", "a.csv:2: '0' has no row", arrows},
       {"a.csv", "id,friends\n1,\"2,3\"\n2,1\n", "a.csv:2: '2,3' has no row", arrows},
       {"a.csv", "0,2,1,2,0.5,0.5\n1,2,0,2,0.5,0.5\n", "'0.5' has no row", arrows},
+      {"a.txt", "0 2 1 2\n1 1 0\n2 3 0 1 3\n3 0\n", "a count of its neighbours", arrows},
       {"a.csv", "id,f1\n1,2\n2,nobody\n", "a.csv:3: 'nobody' has no row", arrows},
       {"a.csv", "id,f1\n1,2\nTotal,2\n", "a.csv:3: 'Total' is no agent", arrows},
       {"a.csv", "Pupil,Best\nann,bo\n", "--set network.header=true", arrows},

@@ -118,7 +118,11 @@ Listing read_adjacency(const InputFile& file, const FileOptions& options) {
     named_at.resize(draft.agents(), row.place);
     return found;
   };
+  std::size_t rows = 0, counted_rows = 0;  // the latter go on with the number of their other cells
   while (take_unmarked(rest, separator, row)) {
+    ++rows;
+    counted_rows +=
+        parse_integer(row.cell(own + 1)) == std::ssize(row.cells) - std::int64_t(own) - 2 ? 1 : 0;
     row.check_quotes(file);
     if (!header.empty() && row.cells.size() > header.size() && !relations.empty())
       file.fail(row.place, "this row has more cells than the header: give every column a heading");
@@ -134,6 +138,10 @@ Listing read_adjacency(const InputFile& file, const FileOptions& options) {
       draft.add_edge(source, agent(c));
     }
   }
+  if (rows > 2 && counted_rows == rows && relations.empty())
+    file.fail(file.text().data(),
+              "each agent is followed by a count of its neighbours, which would be taken for one "
+              "of them: remove that column");
   check_rowless(named_at, file, draft);
   Listing listing = std::move(draft).finish(true);
   listing.direction = Listing::Direction::unstated;

@@ -193,7 +193,8 @@ std::string role_of(std::string_view heading) {
   std::erase_if(word,
                 [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; });
   for (const std::string_view ending :
-       {"id", "name", "node", "vertex", "user", "paper", "patent"}) {
+       {"pmid", "id", "doi", "name", "screen", "handle", "login", "node", "vertex", "user",
+        "account", "author", "paper", "article", "patent"}) {
     if (word.ends_with(ending) && word != ending) word.resize(word.size() - ending.size());
   }
   return word.starts_with("node") && word != "node" ? word.substr(4) : word;

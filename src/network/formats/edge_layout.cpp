@@ -16,8 +16,10 @@ namespace credence {
 namespace {
 
 // Information flows against these: to a follower, and from a paper that is cited.
-const Words listener_words{"follower", "citing", "citer", "fan", "subscriber"};
-const Words speaker_words{"followee", "followed", "following", "follows", "cited", "cites"};
+const Words listener_words{"follower",   "citing",    "citer",     "fan",
+                           "subscriber", "followers", "retweeter", "listener"};
+const Words speaker_words{"followee", "followed",  "following", "follows", "cited",
+                          "cites",    "followees", "retweeted", "speaker"};
 const Words time_words{"time", "timestamp", "t", "date", "datetime", "year"};
 const Words weight_words{"weight", "count", "value", "score", "strength"};
 

@@ -5,7 +5,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <exception>
+#include <unordered_set>
 
 #include "core/text.hpp"
 #include "network/formats/edge_header.hpp"
@@ -66,11 +69,14 @@ class EdgeListing {
       refuse_weight_name(file_, options_, layout_.unused);
     found_.weights.check_marks(ranks);
     for (const std::size_t c : layout_.possible_ties) {
-      const std::uint64_t noughts = ranks.sum(found_.noughts[c]);
-      if (10 * noughts < edges || noughts == edges) continue;
+      const TieColumn& column = found_.ties[c];
+      const std::uint64_t ayes = ranks.sum(column.ayes);
+      const bool is_yes_or_no = !ranks.any(!column.is_yes_or_no) && ayes > 0;
+      const std::uint64_t noughts = is_yes_or_no ? edges - ayes : ranks.sum(column.noughts);
+      if (noughts == 0 || noughts == edges || (!is_yes_or_no && 10 * noughts < edges)) continue;
       ask(file_, layout_.body.data(),
-          fmt::format("column {} says 0 or no in {}, which may mean that there is no tie", c + 1,
-                      counted(noughts, "row")),
+          fmt::format("column {} says 0, no or nothing in {}, which may mean that there is no tie",
+                      c + 1, counted(noughts, "row")),
           {{fmt::format("network.weight={}", c + 1), "it does"},
            {"network.weight=false", "every row is an edge"}});
     }
@@ -139,8 +145,30 @@ class EdgeListing {
                    layout_.source, layout_.target);
   }
 
+  // A questionnaire or a mailbox may give several agents in one cell, as "ann; bo".
+  void refuse_lists(std::span<const std::string> names) const {
+    std::unordered_set<std::string_view> known;
+    for (const std::string& name : names) {
+      const bool of_numbers = name.find_first_not_of("0123456789 ") == std::string::npos;
+      if (name.find_first_of(of_numbers ? " " : ",;|") == std::string::npos) continue;
+      if (known.empty()) known.insert(names.begin(), names.end());
+      std::vector<std::string> parts;
+      boost::split(parts, name, boost::is_any_of(of_numbers ? " " : ",;|"));
+      if (!std::ranges::all_of(parts, [&](auto& part) { return known.contains(trim(part)); }))
+        continue;
+      ask(file_, layout_.body.data(),
+          excerpt(name) + " looks like several agents, and each needs a row of its own",
+          {{fmt::format("network.source={} --set network.target={}", layout_.source + 1,
+                        layout_.target + 1),
+            "it is one agent's name"}});
+    }
+  }
+
   void name_agents() {
     const auto names = found_.names.flush(found_.pairs);
+    if (options_.source_column.empty() && preamble_.direction == Listing::Direction::unstated &&
+        !layout_.type)
+      refuse_lists(names);
     confirm_names(names);
     std::vector<Agent> numbers;
     listing_.names = order_names(names, numbers);

@@ -220,8 +220,7 @@ class EdgeScanner {
         file_.fail(row.place, "the type must be Directed or Undirected, not " + excerpt(type));
       found_.listing.mutual.push_back(!is_one_of(type, {"directed"}));
     }
-    for (const std::size_t c : layout_.possible_ties)
-      found_.noughts[c] += is_nought(row.cell(c)) ? 1 : 0;
+    for (const std::size_t c : layout_.possible_ties) found_.ties[c].see(row.cell(c));
   }
 
   void read_time(const Record& row, std::size_t column) {
@@ -285,6 +284,16 @@ class EdgeScanner {
 };
 
 }  // namespace
+
+void TieColumn::see(std::string_view cell) {
+  if (is_nought(cell)) {
+    ++noughts;
+  } else if (is_yes_or_no) {
+    const bool is_aye = is_one_of(cell, {"1", "1.0", "true", "t", "yes", "y"});
+    ayes += is_aye ? 1 : 0;
+    is_yes_or_no = is_aye || is_missing(cell) || is_one_of(cell, {"f", "n"});
+  }
+}
 
 bool scan_rows(std::string_view range, const InputFile& file, const FileOptions& options,
                const EdgeLayout& layout, EdgeRows& found) {

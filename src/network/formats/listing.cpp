@@ -101,8 +101,10 @@ void Allowance::spend(double bytes, const char* place) {
 }
 
 double TableWeights::read(std::string_view cell, const char* place) {
-  if (!cell.empty() && cell[0] > '9' && is_one_of(cell, {"true", "yes", "false", "no"}))
-    return is_one_of(cell, {"true", "yes"}) ? 1 : 0;
+  if (!cell.empty() && cell[0] > '9') {
+    if (is_one_of(cell, {"true", "t", "yes", "y"})) return 1;
+    if (is_one_of(cell, {"false", "f", "no", "n"})) return 0;
+  }
   marks_.see(cell);
   return parse_weight(cell, file_, place, std::ranges::find(cell, ',') != cell.end());
 }
