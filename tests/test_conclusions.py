@@ -165,6 +165,31 @@ def test_a_prior_mean_equal_to_known_is_a_tie(program, mean, choice):
     assert (result["agents/0/choice"][0, 1] == choice).all()
 
 
+@pytest.mark.parametrize("belief", [{}, {"family": "grid", "hypotheses": [0.4, 0.6]}])
+def test_a_community_that_never_tries_the_arm_was_not_misled(program, belief):
+    settings = network("cycle", 5) | {"replicates": 20, "social.rule": "evidence", "belief": belief}
+    settings |= {"world": {"kind": "bandit", "arms": [0.6]}, "sweep.world.known": [0.45, 0.5, 0.55]}
+    assert (
+        "wrong from the start in 2 conditions" in program("summary", program.run(settings)).stdout
+    )
+
+
+def test_a_community_that_gives_up_the_arm_has_left_its_priors(program):
+    settings = network("cycle", 5) | {"social.rule": "evidence", "belief.mean": 0.9}
+    settings |= {"world": {"kind": "bandit", "arms": [0.6], "known": 0.5}}
+    result = program.run(settings | {"groups.misled": {"share": 1, "world.arms": [0.1]}})
+    assert program.json("summary", result)[0]["wrong"] == 1
+    assert "from the start" not in program("summary", result).stdout
+
+
+def test_many_small_camps_are_called_fragmented(program):
+    settings = network("complete", 50) | OPINIONS | {"replicates": 5}
+    settings |= {"social.rule": "bounded-confidence", "sweep.social.confidence": [0.01, 0.2]}
+    assert (
+        "in 1 condition, opinion is fragmented" in program("summary", program.run(settings)).stdout
+    )
+
+
 def test_a_fine_grid_in_a_bandit_is_judged_like_beta_beliefs(program):
     """Nobody is 99% sure of one of a hundred hypotheses, though all take the best arm."""
     span = {"family": "grid", "hypotheses": {"from": 0, "to": 1, "count": 101}}

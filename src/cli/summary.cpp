@@ -91,6 +91,32 @@ void explain_gaps(const StoredResult& result, const Summary& summary, Remarks& r
   }
 }
 
+// Verdicts that are true by their definition, but suggest something that did not happen.
+void explain_verdicts(const StoredResult& result, const Summary& summary, Remarks& remarks) {
+  constexpr double many_clusters = 5;
+  std::uint64_t untried = 0, fragmented = 0;
+  for (std::size_t c = 0; c < summary.rows.size(); ++c) {
+    const auto figure = [&](std::string_view name) {
+      const auto column = std::ranges::find(summary.columns, name, &Summary::Column::name);
+      return summary.rows[c].estimates.at(column - summary.columns.begin()).value;
+    };
+    if (!result.is_group && figure("wrong") == 1 && result.keeps_priors(c)) ++untried;
+    if (figure("polarized") > 0 && figure("clusters") >= many_clusters) ++fragmented;
+  }
+  if (untried > 0) {
+    remarks.push_back(fmt::format(
+        "wrong from the start in {}, where beliefs never left the priors: in a bandit, a greedy "
+        "agent tries an arm only if its prior mean is the highest, and above world.known",
+        counted(untried, "condition")));
+  }
+  if (fragmented > 0) {
+    remarks.push_back(
+        fmt::format("polarized means any number of camps: with {} or more clusters in {}, opinion "
+                    "is fragmented",
+                    many_clusters, counted(fragmented, "condition")));
+  }
+}
+
 void say_which_run(const StoredResult& result, Remarks& remarks) {
   if (result.partial) {
     std::uint64_t done = 0;
@@ -131,6 +157,7 @@ void summary_command(const SummaryArguments& arguments) {
     print_replicates(result);
   } else {
     Summary summary = summarise(result);
+    explain_verdicts(result, summary, remarks);
     explain_gaps(result, summary, remarks);
     const std::size_t rows = summary.rows.size(), shown = std::min(rows, arguments.most_rows);
     if (is_data) {

@@ -5,6 +5,7 @@
 
 #include <boost/algorithm/string/split.hpp>
 #include <credence/errors.hpp>
+#include <credence/math.hpp>
 
 #include "store/checkpoint.hpp"
 #include "study/work_files.hpp"
@@ -194,6 +195,18 @@ void StoredResult::read_version_1_conditions() {
   criteria.assign(conditions.size(),
                   "Verdicts are those that Credence 0.1 recorded: outside grids and bandits they "
                   "rest on outcome.tolerance, which was 0.01 unless stated.");
+}
+
+bool StoredResult::keeps_priors(std::uint64_t condition) const {
+  const h5::Dataset series = file_.dataset(home_ + "mean_belief");
+  const auto at = [&](std::uint64_t place) {
+    return series.read<double>(
+        {{condition, condition + 1}, {0, conditions[condition].done}, {place, place + 1}});
+  };
+  const auto are_equal = [](double a, double b) {
+    return math::at_most(a, b) && math::at_most(b, a);
+  };
+  return std::ranges::equal(at(0), at(series.extent()[2].last - 1), are_equal);
 }
 
 void StoredResult::for_each_ending(const std::function<void(const Ending&)>& visit,

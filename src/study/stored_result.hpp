@@ -60,6 +60,9 @@ class StoredResult {
   void for_each_ending(const std::function<void(const Ending&)>& visit,
                        bool with_metrics = false) const;
 
+  /// Whether every replicate that is done ended with the mean belief that it began with.
+  bool keeps_priors(std::uint64_t condition) const;
+
   bool partial = false;
   bool is_group = false;
   /// The unfinished file of another run that is to replace this result, if there is one.
