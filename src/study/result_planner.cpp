@@ -110,7 +110,8 @@ void ResultPlanner::check_variables(const RunFile& file, const Design& design) c
     if (std::ranges::count(recordable_, lower(name), lower) > 0) continue;
     const std::string close = nearest(name, recordable_);
     std::vector<std::string> keys_last = recordable_;
-    std::ranges::stable_partition(keys_last, [](auto& one) { return one.find('.') == one.npos; });
+    std::stable_partition(keys_last.begin(), keys_last.end(),
+                          [](auto& one) { return one.find('.') == one.npos; });
     file.settings(0)
         .get("output.variables")
         .fail(

@@ -5,7 +5,6 @@
 
 #include <credence/errors.hpp>
 #include <fstream>
-#include <ranges>
 
 #include "model/promises.hpp"
 
@@ -111,7 +110,8 @@ Demand::Demand(const Condition& condition, const ConditionPlan& plan)
   const auto steps = double(condition.design.schedule.steps);
   const bool changes_network = condition.changes_network();
   Demand before = *this;
-  for (const Phase& phase : condition.phases | std::views::drop(1)) {
+  for (std::size_t p = 1; p < condition.phases.size(); ++p) {
+    const Phase& phase = condition.phases[p];
     const Demand now(phase, condition.design, plan);
     redraws |= now.redraws;
     sequential |= now.sequential;

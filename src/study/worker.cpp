@@ -1,7 +1,5 @@
 #include "study/worker.hpp"
 
-#include <ranges>
-
 #include "study/handover.hpp"
 #include "study/saved_state.hpp"
 #include "study/saved_work.hpp"
@@ -182,7 +180,8 @@ void Worker::take_steps() {
 
 std::vector<std::string> Worker::take_failures(std::size_t most) {
   std::string lines;
-  for (const std::string& cause : failures_ | std::views::take(most)) lines += cause + '\0';
+  failures_.resize(std::min(failures_.size(), most));
+  for (const std::string& cause : failures_) lines += cause + '\0';
   failures_.clear();
   const std::vector<char> all = ranks_.concatenate(std::vector(lines.begin(), lines.end()));
   std::vector<std::string> causes;
