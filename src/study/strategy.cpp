@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "model/promises.hpp"
+#include "network/contacts.hpp"
 
 namespace credence {
 namespace {
@@ -95,10 +96,14 @@ Demand::Demand(const Phase& phase, const Design& design, const ConditionPlan& pl
   const Model& model = phase.model;
   saves_links = model.saved_values(0, 1) > model.saved_values(0, 0);
   const auto arms = double(model.world->arms());
-  seconds_per_step = 1e-9 * (saved_values * (model.family->is_grid() ? 2 : 0.7) +
-                             arms * link_nanoseconds(model, agents, arcs));
+  const ContactRecord* record = model.contacts;
+  const double step_arcs = record ? double(record->arcs()) / double(record->steps()) : arcs;
+  const double laying_out = record ? 10 * (agents + step_arcs) : 0;
+  seconds_per_step = 1e-9 * (laying_out + saved_values * (model.family->is_grid() ? 2 : 0.7) +
+                             arms * link_nanoseconds(model, agents, step_arcs));
   const double arc_bytes = phase.source->weighted() ? 12 : 4;
   network_bytes = 8 * agents + arc_bytes * arcs;
+  if (record) network_bytes += (4 + arc_bytes) * double(record->arcs());
   link_bytes = 10 * agents + 1.1 * arc_bytes * (arcs + agents);
   cell_bytes = 8 * (saved_values + agents * working_columns(model, plan));
   if (model.link_failure) cell_bytes += 16 * (arcs + agents);  // fates and shares

@@ -54,9 +54,13 @@ class Links:
         #: Of all agents, recorded or not.
         self.names = np.asarray(data.agent) if count == data.sizes["agent"] else np.arange(count)
 
+    @property
+    def follow_a_record(self) -> bool:
+        return "network.time" in self.settings
+
     def are_first_at(self, step: int) -> bool:
         """Whether nothing can have changed the links up to that step."""
-        if "network.time" in self.settings:
+        if self.follow_a_record:
             return False
         replaced = [
             self.settings[key.partition(".network.")[0] + ".step"]
@@ -90,10 +94,29 @@ class Links:
             )
         if "edge_from" not in self.data:
             return self._first
-        step = min(step, self.last_step)
-        if step > 0 and (period := self.data.attrs.get("period")):
-            step = (step - 1) % period + 1
+        step = self._played_at(step)
         return self._first.where((self._lifetimes[0] <= step) & (step <= self._lifetimes[1]))
+
+    def counts_at(self, steps: NDArray[Any]) -> NDArray[Any]:
+        """How many edges a record has at each step."""
+        first, last = map(np.sort, self._lifetimes)
+        played = [self._played_at(step) for step in steps]
+        return np.asarray(np.searchsorted(first, played, "right") - np.searchsorted(last, played))
+
+    def _played_at(self, step: int) -> int:
+        step, period = min(step, self.last_step), self.data.attrs.get("period")
+        return int((step - 1) % period + 1 if period and step > 0 else step)
+
+    def around(self, steps: list[int], most: int) -> Edges:
+        """Those of all the steps together. Of a record they are all contacts, so that its agents
+        keep their places in pictures of different steps."""
+        if self.follow_a_record:
+            return self._first
+        shown = steps[:1] if self.are_first_at(steps[-1]) else steps
+        source, target, weight, directed = zip(*(self.at(s, most) for s in shown), strict=True)
+        return Edges(
+            np.concatenate(source), np.concatenate(target), np.concatenate(weight), any(directed)
+        )
 
     @cached_property
     def _first(self) -> Edges:

@@ -15,7 +15,6 @@ from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from ..errors import NotRecorded
-from ..links import Edges
 from ..result import Result
 from ..sweep import Where
 from ..trajectory import Trajectory
@@ -136,15 +135,7 @@ class Drawing:
         links = self.run.links
         if not links.is_complete and self.run.data.sizes["edge"] > MOST_READ_EDGES:
             raise NotRecorded(f"a network of over {MOST_READ_EDGES:,} edges is too large to draw")
-        steps = [self._step(place) for place in range(len(self.rows))]
-        stages = [
-            links.at(step, MOST_AGENTS)
-            for step in (steps[:1] if links.are_first_at(steps[-1]) else steps)
-        ]
-        source, target, weight, directed = zip(*stages, strict=True)
-        ever = Edges(
-            np.concatenate(source), np.concatenate(target), np.concatenate(weight), any(directed)
-        )
+        ever = links.around([self._step(place) for place in range(len(self.rows))], MOST_AGENTS)
         self.agents = links.near_the_hub(ever, MOST_AGENTS)
         return links.graph(ever, self.agents)
 

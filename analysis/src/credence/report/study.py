@@ -265,6 +265,10 @@ def _networks(result: Result, condition: int, which: str) -> Iterator[str]:
         return
     steps, caption = run.data.step.to_numpy(), f"Coloured by belief. {which}"
     panels = {0: ("at the start", caption)} if changes or not result.sweep.axes else {}
+    if run.links.follow_a_record:  # whose step 0 has no links
+        busiest = int(run.links.counts_at(steps).argmax())
+        why = "Of the recorded steps, this one has the most contacts. "
+        panels = {busiest: (f"at step {steps[busiest]:,}", why + caption)}
     if changes or telling is None or telling == last:
         panels[last] = ("at the end", caption)
     else:
