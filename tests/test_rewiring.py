@@ -104,6 +104,8 @@ def test_the_examples_of_the_page(program):
     rewired = datasets(program.run(chambers))
     fixed = datasets(program.run(chambers, "--set", "links.drop=0"))
     assert rewired["metrics/last_modularity"].mean() > 1.5 * rewired["metrics/modularity"].mean()
+    assert abs(rewired["metrics/belief_assortativity"].mean()) < 0.1
+    assert rewired["metrics/last_belief_assortativity"].mean() > 0.9
     assert rewired["spread"][0, :, -1].mean() > 5 * fixed["spread"][0, :, -1].mean()
 
 

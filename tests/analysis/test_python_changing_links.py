@@ -23,7 +23,7 @@ def test_a_record_that_repeats(program):
         assert set(result.network(step=step).edges) == edges
     (few, places), (many, later_places) = drawn(result, 1), drawn(result, 6)
     assert (few, many) == (1, 3) and places == later_places
-    assert "The network at step 2" in credence.report(result, program.folder / "r.html").read_text()
+    assert "The network at step 2" in credence.report.html(result)
 
 
 def test_the_network_before_and_after_rewiring(program):
@@ -37,5 +37,5 @@ def test_the_network_before_and_after_rewiring(program):
     assert (result.metrics.last_edges == 6).all()
     with pytest.warns(UserWarning, match="not stored"):
         result.network(step=3)
-    page = credence.report(result, program.folder / "r.html").read_text()
+    page = credence.report.html(result)
     assert "The network at the start" in page and "The network at the end" in page

@@ -27,6 +27,16 @@ std::size_t count_links(const Agents& agents, const Inbox::Wiring& wiring) {
   return for_each_slice(agents, wiring, [](auto...) {});
 }
 
+// A pack at a time, since a slice of gathered links has no more.
+void uniform_draws(const std::uint32_t* words, std::size_t count, double* draws) {
+  if (count == 1) draws[0] = uniform_of(1U << 31, words[0]);
+  for (std::size_t first = 0; first + pack_size <= count; first += pack_size) {
+    CREDENCE_INDEPENDENT
+    for (std::size_t k = 0; k < pack_size; ++k)
+      draws[first + k] = uniform_of(1U << 31, words[first + k]);
+  }
+}
+
 // The first eight lanes of every slot come first, so that each later eight only adds to them.
 void pack_links(const Agents& agents, const Inbox::Wiring& wiring, formula::Packs& packs) {
   const std::size_t links = count_links(agents, wiring);
@@ -65,6 +75,10 @@ void pack_links(const Agents& agents, const Inbox::Wiring& wiring, formula::Pack
 
 Inbox links_of(const Agents& agents, std::optional<Weighing> weighing) {
   return {agents, Storage::of(agents).belief, weighing};  // which nobody hears
+}
+
+std::size_t count_links(const Agents& agents) {
+  return count_links(agents, links_of(agents).wiring());
 }
 
 std::vector<Field> fields_of(const std::optional<Weighing>& weighing) {
@@ -132,20 +146,17 @@ void draw_for_links(const Agents& agents, const RandomKey& key, bool is_normal, 
     if (to == 0) return;
     random_blocks(sites.key, sites.replicates + from, sites.agents + from, sites.step, to - from,
                   words);
-    for_each_slice(agents, wiring, [&](std::size_t first, auto slice, std::size_t link) {
+    const auto hand_out = [&](std::size_t first, auto slice, std::size_t link) {
+      if (slice.slots <= first_slot) return;
+      const RandomWords own{words[0] + (first - from), words[1] + (first - from),
+                            words[2] + (first - from), words[3] + (first - from)};
       for (std::size_t k = 0; k < served && first_slot + k < slice.slots; ++k) {
-        const RandomWords own{words[0] + (first - from), words[1] + (first - from),
-                              words[2] + (first - from), words[3] + (first - from)};
         double* draws = by_link + link + (first_slot + k) * wiring.width;
-        if (is_normal) {
-          normal_draws(own, k, wiring.width, draws);
-        } else {
-          vectorize(wiring.width, [draws, word = own[k]](std::size_t lane) {
-            draws[lane] = uniform_of(1U << 31, word[lane]);
-          });
-        }
+        is_normal ? normal_draws(own, k, wiring.width, draws)
+                  : uniform_draws(own[k], wiring.width, draws);
       }
-    });
+    };
+    dispatch([&] { for_each_slice(agents, wiring, hand_out); });
   }
 }
 

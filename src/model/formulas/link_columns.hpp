@@ -14,6 +14,9 @@ Inbox links_of(const Agents& agents, std::optional<Weighing> weighing = {});
 /// None without a weighing.
 std::vector<Field> fields_of(const std::optional<Weighing>& weighing);
 
+/// The length of such a column.
+std::size_t count_links(const Agents& agents);
+
 /// Tells the machine where the ends of a tile's links lie.
 class LinkPacks {
  public:
