@@ -28,7 +28,7 @@ def named(prefix, cases):
 @pytest.mark.parametrize("changing", [with_contacts, with_rewiring])
 @pytest.mark.parametrize("replicates", [1, 3])
 def test_every_model_agrees_with_the_reference(program, changing, replicates):
-    models = some(MODELS, 0, 1 if replicates == 1 else 7)
+    models = some(MODELS, 0, 2 if replicates == 1 else 11)
     check(program, changing(replicates, models), 8, replicates, every=4)
 
 
@@ -36,7 +36,7 @@ def test_every_model_agrees_with_the_reference(program, changing, replicates):
 @pytest.mark.parametrize("replicates", [1, 3])
 def test_random_formulas_agree_with_numpy(program, changing, replicates):
     write_inputs(program)
-    models, steps = changing(20), 7
+    models, steps = changing(20 if replicates == 1 else 9), 7
     with h5py.File(program.run(study(models, steps, replicates, variables=VARIABLES))) as file:
         for condition, (label, model) in enumerate(models.items()):
             society = Society(file, condition, replicates - 1, model, incoming(model), COLUMNS)
@@ -102,8 +102,8 @@ def test_a_replicate_does_not_depend_on_how_many_there_are(shared):
 
 
 def test_a_resume_in_the_middle_of_a_replicate(shared):
-    models = some(ALL, 0, 6)
-    brief = settings(models, steps=3)
+    models = some(ALL, 0, 11)
+    brief = study(models, 3, replicates=3, variables=["mean"], metrics=True)
     file, interruptions = shared.write(brief, "brief.toml"), 0
     while (status := run_briefly(shared, "run", file, "-o", "resumed.h5", "--resume")) == 75:
         interruptions += 1

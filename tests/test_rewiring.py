@@ -71,6 +71,15 @@ def test_a_replicate_that_stops_keeps_the_network_of_that_step(program):
     assert len({last for _, last in endings["stops"]}) > 2
 
 
+@pytest.mark.parametrize("replace", ["random", "friend"])
+def test_an_inactive_agent_is_not_taken(program, replace):
+    keys = {"groups.away.names": [2, 5], "groups.away.agents.active": False}
+    keys |= {"links.drop": "step > 0", "links.replace": replace}
+    check(program, {"away": MODELS["coin beta average"] | RING | keys}, 4, replicates=3)
+    for network in last_networks(datasets(program.folder / "result1.h5")):
+        assert {*network.succ[2]} == {1, 3} and {*network.succ[5]} == {4, 6}
+
+
 def test_a_step_that_drops_a_link_is_not_still(program):
     keys = {"world.flips": 0, "links.drop": "step < 5", "outcome": {"stop": "still", "change": 0}}
     assert datasets(program.run(RING | COIN | keys))["last_step"] == 5

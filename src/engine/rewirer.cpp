@@ -1,8 +1,25 @@
 #include "engine/rewirer.hpp"
 
 namespace credence {
+namespace {
 
 using Replace = Rewiring::Replace;
+
+// A link from an agent who is not there would be down, and so could never be dropped again.
+std::vector<Agent> active_agents(const Replicate& replicate) {
+  const Model& model = *replicate.model;
+  std::vector<Agent> active;
+  if (!model.presence) return active;
+  const AgentValue& is_active = model.registry[model.presence->active()];
+  const std::vector<std::uint8_t>& groups = replicate.membership.groups;
+  for (Agent agent = 0; agent < replicate.shard->network().agents(); ++agent) {
+    const AgentId id{agent, replicate.number, groups.empty() ? 0U : groups[agent]};
+    if (is_active.of(id) != 0) active.push_back(agent);
+  }
+  return active;
+}
+
+}  // namespace
 
 Network current_network(const Layout& layout, State& state, std::size_t lane) {
   const Network& first = layout.replicate(lane).shard->network();
@@ -33,7 +50,8 @@ Rewirer::Rewirer(Layout& layout, State& state)
       sources_(state.columns(rewiring_.sources)[0]),
       weights_(rewiring_.weights ? state.columns(*rewiring_.weights)[0] : nullptr),
       dropped_(state.columns(rewiring_.dropped)[0]),
-      dropping_(state.columns(rewiring_.dropping)[0]) {
+      dropping_(state.columns(rewiring_.dropping)[0]),
+      newcomers_(layout.network(0).agents()) {
   const Registry& registry = layout.model().registry;
   for (const Field field : registry.saved_fields()) {
     const FieldSpec& spec = registry[field];
@@ -45,6 +63,7 @@ Rewirer::Rewirer(Layout& layout, State& state)
   }
   for (std::size_t cell = 0; cell < layout.real_cells(); ++cell) enter_first_links(cell);
   if (weights_) state.edge_weights(Agents(state, 0, layout.cells()), weights_);
+  for (const Replicate& one : layout.replicates()) active_.push_back(active_agents(one));
   if (std::ranges::count(rewiring_.replace, Replace::by_friend) == 0) return;
   for (const Replicate& one : layout.replicates()) lists_.emplace_back(one.shard->network());
 }
@@ -102,7 +121,7 @@ void Rewirer::replace_dropped(std::size_t cell) {
   const std::size_t lane = layout_.lane_of(cell);
   const AgentId id = layout_.id(cell, lane);
   const Replace replace = rewiring_.replace[id.group];
-  newcomers_.begin(layout_.network(lane).agents(), senders_);
+  newcomers_.begin(senders_, active_[lane]);
   if (replace == Replace::by_friend) newcomers_.prefer_friends(lists_[lane], id.number);
   Stream stream(key_, id.replicate, id.number, state_.step);
   for (Slot& slot : slots_) {

@@ -54,6 +54,7 @@ class Rewirer final : public LinkKeeper {
   /// By lane, if anyone takes friends: every rank knows everyone's sources as the step had them.
   std::vector<SourceLists> lists_;
   std::vector<Change> changes_;
+  std::vector<std::vector<Agent>> active_;  // by lane; empty where all agents are
   // Room to work in.
   Newcomers newcomers_;
   std::vector<Slot> slots_;

@@ -16,9 +16,14 @@ void SourceLists::replace(Agent listener, Agent dropped, Agent taken) {
   *std::find(all + starts_[listener], all + starts_[listener + 1], dropped) = taken;
 }
 
-void Newcomers::begin(Agent agents, std::span<const Agent> known) {
-  agents_ = agents;
+bool Newcomers::is_active(Agent agent) const {
+  return active_.empty() || std::ranges::binary_search(active_, agent);
+}
+
+void Newcomers::begin(std::span<const Agent> known, std::span<const Agent> active) {
+  active_ = active;
   known_.assign(known.begin(), known.end());
+  std::erase_if(known_, [&](Agent agent) { return !is_active(agent); });
   friends_.clear();
 }
 
@@ -33,15 +38,19 @@ void Newcomers::prefer_friends(const SourceLists& lists, Agent listener) {
   }
   for (const Agent agent : known_) is_listed_[agent] = 0;
   for (const Agent agent : friends_) is_listed_[agent] = 0;
+  std::erase_if(friends_, [&](Agent agent) { return !is_active(agent); });
 }
 
 // The draw is a place among the candidates in ascending order, however they happen to be listed.
 Agent Newcomers::draw(Stream& stream) {
-  if (known_.size() == agents_) return no_agent;
+  const std::size_t strangers = (active_.empty() ? agents_ : active_.size()) - known_.size();
+  if (strangers == 0) return no_agent;
   Agent drawn = 0;
   if (friends_.empty()) {
-    drawn = Agent(stream.below(agents_ - known_.size()));
-    for (const Agent known : known_) drawn += known <= drawn ? 1 : 0;
+    const auto agent_at = [&](Agent place) { return active_.empty() ? place : active_[place]; };
+    auto place = Agent(stream.below(strangers));
+    for (const Agent known : known_) place += known <= agent_at(place) ? 1 : 0;
+    drawn = agent_at(place);
   } else {
     const auto chosen = friends_.begin() + std::ptrdiff_t(stream.below(friends_.size()));
     std::ranges::nth_element(friends_, chosen);

@@ -30,16 +30,22 @@ class SourceLists {
 /// The candidates of one listener after another.
 class Newcomers {
  public:
-  /// `known` are the listener and its sources, in ascending order.
-  void begin(Agent agents, std::span<const Agent> known);
+  explicit Newcomers(Agent agents) : agents_(agents) {}
+
+  /// `known` are the listener and its sources, and `active` those who take part, or none if all do.
+  /// Both ascend.
+  void begin(std::span<const Agent> known, std::span<const Agent> active);
   /// The sources of its sources go first, for as long as any is left.
   void prefer_friends(const SourceLists& lists, Agent listener);
   /// Each candidate is as likely as another, and comes only once. `no_agent` if none is left.
   Agent draw(Stream& stream);
 
  private:
-  Agent agents_ = 0;
-  std::vector<Agent> known_, friends_;   // the first ascending
+  bool is_active(Agent agent) const;
+
+  Agent agents_;
+  std::span<const Agent> active_;
+  std::vector<Agent> known_, friends_;   // only active ones; the first ascending
   std::vector<std::uint8_t> is_listed_;  // by agent; all 0 between calls
 };
 

@@ -51,10 +51,11 @@ void refuse_to_split(const Demand& demand, Settings& settings, const RunOptions&
 // Only records of contacts can make conditions differ in their steps.
 void refuse_other_length(const Design& own, const Design& first, Settings& settings) {
   if (own.schedule.steps == first.schedule.steps) return;
-  settings.get("steps", std::int64_t(own.schedule.steps)).fail(fmt::format(
-      "must be given, since with network.time it would be {} here and {} in condition 0; give at "
-      "most the length of the shortest record, or set network.repeat = true",
-      own.schedule.steps, first.schedule.steps));
+  settings.get("steps", std::int64_t(own.schedule.steps))
+      .fail(fmt::format("must be given, since with network.time it would be {} here and {} in "
+                        "condition 0; give at "
+                        "most the length of the shortest record, or set network.repeat = true",
+                        own.schedule.steps, first.schedule.steps));
 }
 
 // In a sweep, an error that `check` finds says which condition has it.

@@ -42,10 +42,11 @@ class Record(list):
 def rewired(network, agents, drops, seed, replicate, step):
     """The network after each agent i has dropped the sources j with `drops[i, j]`."""
     after = [dict(sources) for sources in network]
+    active = {i for i, agent in enumerate(agents) if agent.active}
     for i, sources in enumerate(network):
         replace = agents[i].get("links.replace", "random")
-        strangers = set(range(len(network))) - {i, *sources}
-        friends = {k for j in sources for k in network[j]} if replace == "friend" else set()
+        strangers = active - {i, *sources}
+        friends = {k for j in active & {*sources} for k in network[j] if replace == "friend"}
         bits = stream(seed, REWIRING, replicate, i, step)
         for j in sorted(j for j in sources if j != i and drops[i, j]):
             if replace == "none":

@@ -42,9 +42,10 @@ bool is_lottery(const Graph& graph, Value flag) {
 // A quick look, for links that are gathered as they are under rewiring.
 bool any_link_has(const Agents& agents, const Inbox::Wiring& wiring, const double* flags) {
   const std::uint32_t* places = wiring.sources + wiring.slices->first_slot * wiring.width;
-  return vectorize_any(count_links(agents), [=, filler = std::uint32_t(wiring.nobody)](std::size_t link) {
-    return math::only_if(places[link] != filler, flags[link]) != 0;
-  });
+  return vectorize_any(count_links(agents),
+                       [=, filler = std::uint32_t(wiring.nobody)](std::size_t link) {
+                         return math::only_if(places[link] != filler, flags[link]) != 0;
+                       });
 }
 
 /// Draws cost more than the rest of most formulas, and agents soon have few links that they would
@@ -61,7 +62,8 @@ class Dropping {
     Graph& graph = moment.graph;
     std::vector<Value> conjuncts;
     list_conjuncts(graph, graph.truth(formula_.value), conjuncts);
-    const auto draws = std::ranges::find_if(conjuncts, [&](Value v) { return is_lottery(graph, v); });
+    const auto draws =
+        std::ranges::find_if(conjuncts, [&](Value v) { return is_lottery(graph, v); });
     if (draws != conjuncts.end() && conjuncts.size() > 1) {
       lottery_.emplace(moment, std::vector<Value>(), std::vector{*draws});
       conjuncts.erase(draws);
