@@ -87,6 +87,10 @@ STUDIES = {
 MOMENTS = ["set-up", "stepping", "stepping", "checkpoint", "checkpoint"] + ["rename"] * HAS_STRACE
 
 
+def is_mpich():
+    return b"HYDRA" in subprocess.check_output(["mpirun", "--version"])
+
+
 def assert_finished_as(program, expected):
     assert work_files(program) == [OUT]
     assert_same_results(program.folder / OUT, expected)
@@ -253,8 +257,11 @@ def test_progress_is_a_bar_on_a_terminal_and_never_in_a_log(program, ranks):
                 shown += piece
         job.end(0)
     bars = re.findall(rb"\r(\[#* *\] +\d+%[^\r]*)", shown)
-    assert bars and max(map(len, bars)) < 60
-    assert re.search(rb"\r {59}\r", shown)
+    if ranks and is_mpich():  # whose mpirun hides the terminal from the ranks
+        assert not bars
+    else:
+        assert bars and max(map(len, bars)) < 60
+        assert re.search(rb"\r {59}\r", shown)
     no_tcp = {"OMPI_MCA_btl": "^tcp"}  # or Open MPI 5 complains on a host with no network
     log = program(*RUN, "--overwrite", ranks=ranks, env=no_tcp).stderr
     assert all(line.startswith("credence: ") for line in log.splitlines())
@@ -279,6 +286,9 @@ def hosts(program):
             ip(f"-n {name} address add {address}/24 dev cable")
             ip(f"-n {name} link set cable up")
             ip(f"-n {name} link set lo up")
+        for name in names:  # the kernel may take a second, and MPICH would not find the cable
+            while b"state UP" not in subprocess.check_output(["ip", "-n", name, "link"]):
+                time.sleep(0.05)
         login = script(
             program.folder / "login",
             f'shift; exec ip netns exec {names[1]} unshare --uts sh -c "hostname second; $*"',
@@ -287,7 +297,7 @@ def hosts(program):
             f"--mca plm_rsh_agent {login} --mca btl self,vader,tcp --mca btl_tcp_if_include cable "
             "--mca oob_tcp_if_include cable --mca rtc ^hwloc --bind-to none"
         )
-        if b"HYDRA" in subprocess.check_output(["mpirun", "--version"]):  # of MPICH
+        if is_mpich():
             options = f"-launcher rsh -launcher-exec {login} -iface cable -genv UCX_TLS self,tcp"
         slots = f"{addresses[0]}:1,{addresses[1]}:2"
         yield names[1], f"ip netns exec {names[0]} mpirun -host {slots} -n 3 {options}".split()

@@ -17,8 +17,8 @@ namespace {
 
 constexpr double long_run_seconds = 15;
 
-// Under mpirun standard error is never a terminal. Standard output always is, but it has a width
-// only if mpirun's own does.
+// Under mpirun standard error is never a terminal. Open MPI makes standard output one, which has a
+// width only if mpirun's own does. MPICH does not, so --ranks hands the terminal down.
 int terminal_columns() {
   const char* style = std::getenv("CREDENCE_PROGRESS");
   if (style != nullptr) return std::string_view(style) == "bar" ? 80 : 0;
