@@ -30,7 +30,7 @@ BAD_FILES = [
     (GOOD + "[belief]\nrule = 'none'", "did you mean social.rule?"),
     (GOOD + "[socail]\nrule = 'none'", "did you mean social.rule?"),
     ("replicate = 3\n" + GOOD, "did you mean replicates?"),
-    (GOOD + "[social]\nconfidence = 0.1", "The keys that apply here are anchor, rule, self_weight"),
+    (GOOD + "[social]\nconfidence = 0.1", "The keys that apply here are anchor, rule, schedule"),
     (GOOD.replace("= 6", "= 6\nrewire = 0.1"), "network.rewire is not used by anything"),
     (GOOD.replace("= 6", "= 6\nfile = 'a.csv'"), "cannot be given together with network.kind"),
     # Values.
@@ -79,7 +79,7 @@ BAD_FILES = [
     (GROUP + "count = 6\ncounted = false", "leaves no agent"),
     (GROUP + "count = 1\nalpha = 2", "did you mean groups.a.belief.alpha?"),
     (GROUP + "count = 1\nbelief.alhpa = 2", "did you mean groups.a.belief.alpha?"),
-    (GROUP + "count = 1\nsocial.rule = 'none'", "groups.a.social.rule is not used"),
+    (GROUP + "count = 1\nbelief.family = 'beta'", "groups.a.belief.family is not used"),
     (GOOD + "[groups.rest]\ncount = 1", "for agents in no group"),
     (GOOD + "[groups]\ncount = 1", "such as [groups.zealots]"),
     # Sweeps.
