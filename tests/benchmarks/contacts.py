@@ -10,17 +10,20 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from timing import seconds
 
 STEPS, WINDOW, CONTACTS_OF_AGENT = 1000, 3600, 100
 
 
 def write_record(file: Path, contacts: int) -> None:
-    rng = np.random.default_rng(1)
-    source, target = rng.integers(contacts // CONTACTS_OF_AGENT, size=(2, contacts))
-    times = np.sort(rng.integers(STEPS * WINDOW, size=contacts))
-    pd.DataFrame({"source": source, "target": target, "time": times}).to_csv(file, index=False)
+    """A step at a time, since a child's peak of memory starts from its parent's."""
+    rng, agents, each = np.random.default_rng(1), contacts // CONTACTS_OF_AGENT, contacts // STEPS
+    with file.open("w") as out:
+        out.write("source,target,time\n")
+        for step in range(STEPS):
+            times = step * WINDOW + np.sort(rng.integers(WINDOW, size=each))
+            rows = np.column_stack([rng.integers(agents, size=(each, 2)), times])
+            out.writelines(f"{source},{target},{time}\n" for source, target, time in rows.tolist())
 
 
 def main() -> None:
