@@ -63,7 +63,12 @@ class Overlay {
 
   void add(const Event& event) {
     if (event.change_to("network.kind")) now_.erase("network.file");
-    if (event.change_to("network.file")) now_.erase("network.kind");
+    if (event.change_to("network.file") && now_.peek("network.kind")) {
+      now_.erase("network.kind");
+      // That is a generator's default, which a result's settings spell out. A file has its own say.
+      const Setting* directed = now_.peek("network.directed");
+      if (directed && !directed->flag()) now_.erase("network.directed");
+    }
     for (Setting change : event.changes) {
       const std::string key = event.key_of(change);
       stated_as_[key] = std::exchange(change.key, key);

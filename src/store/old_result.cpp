@@ -206,6 +206,10 @@ bool can_be_carried(const DatasetPlan& dataset, const ResultPlan& plan, std::uin
   return is_final_number || may_be_blank(dataset, plan) || is_metric_of_first_network(dataset.path);
 }
 
+bool is_written_anew(const std::vector<Dimension>& dimensions, const ConditionPlan& plan) {
+  return dimensions[0] == Dimension::edge && plan.lists_networks();
+}
+
 bool may_be_blank(const DatasetPlan& dataset, const ResultPlan& plan) {
   // A figure that only other conditions have; and version 1 had no failed replicates.
   return is_figure(dataset, plan) || dataset.path == "failed" ||
@@ -221,6 +225,7 @@ void copy_values(OldResult& old, std::span<const Carried> carried, const ResultP
   std::uint64_t pieces = 0;
   for (const Carried& some : carried.subspan(mine.first, mine.size())) {
     for (Region& region : plan.regions(some.condition, some.replicates, some.step)) {
+      if (is_written_anew(region.dimensions, plan.conditions[some.condition])) continue;
       for (const h5::Box& piece : h5::pieces_of(region.box, most_copied_at_once)) {
         region.box = piece;
         if (are_many || int(pieces++ % ranks.size()) == ranks.rank()) copier.copy(some, region);

@@ -49,6 +49,8 @@ struct Carried {
 /// Whether a replicate's part of the dataset is known to be the same however many replicates and
 /// steps follow. Nothing else may be copied, so a new kind of dataset is computed afresh.
 bool can_be_carried(const DatasetPlan& dataset, const ResultPlan& plan, std::uint64_t condition);
+/// Whether it is about the networks of events, which the old run may not have had.
+bool is_written_anew(const std::vector<Dimension>& dimensions, const ConditionPlan& plan);
 /// Whether an old result may lack the dataset, since it is blank for what that result can give.
 bool may_be_blank(const DatasetPlan& dataset, const ResultPlan& plan);
 

@@ -93,6 +93,8 @@ struct ConditionPlan {
   /// Where its replicates' last states start among all, and the room that each has.
   std::uint64_t state_start = 0, state_room = 0;
 
+  /// Whether the networks that events bring are stored too, one after another.
+  bool lists_networks() const { return changes_network && has_spells; }
   Agent agent_at(std::uint64_t place) const { return recorded.empty() ? place : recorded[place]; }
   /// The places of the recorded agents among some agents.
   Block places_of(Block some) const;

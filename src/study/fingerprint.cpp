@@ -74,10 +74,14 @@ bool is_about_extent(const std::string& key) {
   return keys.contains(key);
 }
 
-Fingerprint::Fingerprint(const Settings& settings, const Model& model, const Contents& contents) {
+Fingerprint::Fingerprint(const Settings& settings, const std::deque<Phase>& phases,
+                         const Contents& contents) {
   std::map<std::uint64_t, std::uint64_t> by_step;
-  for (const FieldSpec& field : model.registry.fields) {  // the layout of a state
-    if (field.saved) by_step[0] = hash_of_text(by_step[0], field.name);
+  for (const Phase& phase : phases) {  // the layout of a state, which a later event may change
+    std::uint64_t& layout = by_step[phase.first_step];
+    for (const FieldSpec& field : phase.model.registry.fields) {
+      if (field.saved) layout = hash_of_text(layout, field.name);
+    }
   }
   std::set<std::string> entries;
   std::map<std::pair<std::uint64_t, std::string>, std::uint64_t> counts;  // by step and section

@@ -5,7 +5,7 @@
 // recorded.
 #pragma once
 
-#include "model/model.hpp"
+#include "study/phase.hpp"
 
 namespace credence {
 
@@ -14,7 +14,7 @@ class Fingerprint {
   /// Describes the contents of the file that a setting names.
   using Contents = std::function<std::string(const Setting&)>;
   /// For settings that a condition has read.
-  Fingerprint(const Settings& settings, const Model& model, const Contents& contents);
+  Fingerprint(const Settings& settings, const std::deque<Phase>& phases, const Contents& contents);
 
   /// That of the same condition without its events after `step`.
   std::uint64_t through(std::uint64_t step) const;

@@ -166,7 +166,8 @@ class Job {
       checkpoint_.seconds = earlier_seconds_;
       if (!reuse) checkpoint_.write(files_.checkpoint, Ranks(), {});
     });
-    if (reuse) return reuse->carry_over(old, files_.partial, checkpoint_, files_.checkpoint);
+    if (reuse)
+      return reuse->carry_over(old, files_.partial, checkpoint_, files_.checkpoint, factory_);
     ranks_.broadcast(checkpoint_.progress.unstarted);
   }
 

@@ -138,16 +138,11 @@ void NetworkRecorder::record(const Replicate& replicate) {
   if (replicate.model->contacts && is_root) record_spells(replicate);
 }
 
-bool NetworkRecorder::wants_networks(const Replicate& replicate) const {
-  const ConditionPlan& plan = plan_.conditions[replicate.condition];
-  return plan.changes_network && plan.has_spells && replicate.number + 1 < plan.edge_starts.size();
-}
-
-void NetworkRecorder::record_networks(const Replicate& replicate,
+void NetworkRecorder::record_networks(std::uint64_t condition, std::uint32_t replicate,
                                       std::span<const NetworkSpell> networks) {
-  if (!replicate.shard->ranks().is_root()) return;
-  const ConditionPlan& plan = plan_.conditions[replicate.condition];
-  EdgeWriter edges(writer_, plan, replicate, "", plan.edge_starts[replicate.number]);
+  const ConditionPlan& plan = plan_.conditions[condition];
+  EdgeWriter edges(writer_, plan, {.condition = condition, .number = replicate}, "",
+                   plan.edge_starts[replicate]);
   for_each_spell(networks, plan.directed, [&](const auto& spell) { edges.add(spell); });
   edges.flush();
 }

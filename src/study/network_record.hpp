@@ -29,9 +29,9 @@ class NetworkRecorder {
 
   /// Collective over the ranks of the replicate's shard.
   void record(const Replicate& replicate);
-  /// Whether it is still to be given the networks of a replicate whose events change them.
-  bool wants_networks(const Replicate& replicate) const;
-  void record_networks(const Replicate& replicate, std::span<const NetworkSpell> networks);
+  /// On one rank. The edges of a replicate whose events change its network, which `record` omits.
+  void record_networks(std::uint64_t condition, std::uint32_t replicate,
+                       std::span<const NetworkSpell> networks);
   /// Whether the result has anything about the network that the replicate ends with.
   bool wants_last(const Replicate& replicate) const;
   /// On the first rank of the replicate's shard. Null if the replicate has failed.

@@ -82,6 +82,14 @@ std::vector<NetworkSpell> ReplicateFactory::networks_in_turn(std::size_t index,
   return spells;
 }
 
+void ReplicateFactory::list_networks(std::size_t index, std::uint32_t replicate,
+                                     NetworkRecorder& recorder, bool writes) {
+  const ConditionPlan& plan = study_.plan().conditions[index];
+  if (!plan.lists_networks() || replicate + 1 >= plan.edge_starts.size()) return;
+  const std::vector<NetworkSpell> networks = networks_in_turn(index, replicate);
+  if (writes) recorder.record_networks(index, replicate, networks);
+}
+
 void ReplicateFactory::measure_states() {
   const ResultPlan& plan = study_.plan();
   if (!plan.keeps_states) return;

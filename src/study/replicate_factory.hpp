@@ -20,8 +20,10 @@ class ReplicateFactory {
   void count_edges();
   /// Collective. The same for the states that it stores, where those grow with the links.
   void measure_states();
-  /// Those of a replicate whose events change its network. Collective over the condition's team.
-  std::vector<NetworkSpell> networks_in_turn(std::size_t index, std::uint32_t replicate);
+  /// Collective over the condition's team. If the result lists the networks of this replicate's
+  /// events, the rank that `writes` gives them to the recorder.
+  void list_networks(std::size_t index, std::uint32_t replicate, NetworkRecorder& recorder,
+                     bool writes);
   /// For one batch that has taken so many steps. Collective over the conditions' team.
   std::vector<Replicate> make(std::span<const ReplicateRange> ranges, std::uint64_t step = 0);
   /// How many steps the last batch can take from `step` on, before it has to pass an event.
@@ -39,6 +41,7 @@ class ReplicateFactory {
   std::shared_ptr<const Condition> condition(std::size_t index);
   Network network(const Phase& phase, std::size_t index, std::uint32_t replicate);
   std::pair<std::uint64_t, std::uint64_t> count_share(std::size_t index, std::uint32_t replicate);
+  std::vector<NetworkSpell> networks_in_turn(std::size_t index, std::uint32_t replicate);
   void enter_phase(Replicate& replicate, std::size_t phase);
   std::shared_ptr<const Shard> shard(const Phase& phase, std::size_t index, std::uint32_t replicate,
                                      Last<std::string, Shard>& last);

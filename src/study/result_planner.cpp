@@ -41,7 +41,7 @@ const ConditionPlan& ResultPlanner::add(const Condition& condition, Settings& se
   if (const std::size_t stored = stored_networks(plan, condition.design); stored > 0) {
     const ContactRecord* record = condition.source->contacts();
     double arcs = record ? double(record->arcs()) : condition.source->arcs();
-    if (plan.changes_network && plan.has_spells) arcs = condition.arcs_of_all_networks();
+    if (plan.lists_networks()) arcs = condition.arcs_of_all_networks();
     const double edges = arcs / (plan.directed ? 1 : 2) * double(stored);
     const double last_edges = std::min(arcs * double(condition.design.trajectories), 0x1p63);
     if (plan.rewires) plan.last_edge_starts = {0, std::uint64_t(last_edges)};

@@ -51,13 +51,21 @@ double Reuse::state_bytes() const {
 }
 
 void Reuse::carry_over(const OldWork& work, const std::filesystem::path& result,
-                       Checkpoint& checkpoint, const std::filesystem::path& checkpoint_file) const {
+                       Checkpoint& checkpoint, const std::filesystem::path& checkpoint_file,
+                       ReplicateFactory& factory) const {
   const Ranks& ranks = study_.ranks();
   Writer writer(result, ranks);
   ranks.agree([&] {
     OldResult old(work.result);
     copy_values(old, plan_.carried, study_.plan(), ranks, writer);
   });
+  NetworkRecorder networks(study_.plan(), writer);
+  for (const Carried& some : plan_.carried) {
+    const std::uint64_t last = std::min(some.replicates.last, study_.plan().trajectories);
+    for (std::uint64_t replicate = some.replicates.first; replicate < last; ++replicate) {
+      factory.list_networks(some.condition, replicate, networks, ranks.is_root());
+    }
+  }
   writer.close();
   checkpoint.result_checksum = ranks.sum(writer.take_checksum());
   checkpoint.progress = plan_.progress;

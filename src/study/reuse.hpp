@@ -6,6 +6,7 @@
 // run would repeat bit for bit is taken.
 #pragma once
 
+#include "study/replicate_factory.hpp"
 #include "study/reuse_planner.hpp"
 
 namespace credence {
@@ -28,7 +29,7 @@ class Reuse {
   /// Collective. Fills a result that has just been laid out, and writes its first checkpoint. The
   /// old work may have been moved meanwhile.
   void carry_over(const OldWork& work, const std::filesystem::path& result, Checkpoint& checkpoint,
-                  const std::filesystem::path& checkpoint_file) const;
+                  const std::filesystem::path& checkpoint_file, ReplicateFactory& factory) const;
 
  private:
   const Study& study_;

@@ -115,8 +115,9 @@ class ReusePlanner {
     }
     for (auto [entry, end] = suspended_.equal_range(condition); entry != end; ++entry) {
       // In version 1 an anchor's prior means followed the fields that are saved today.
-      const auto size = std::uint64_t(study_.demand(condition).saved_values);
       const Suspended& one = entry->second;
+      const auto size =
+          old_.version() == 1 ? std::uint64_t(study_.demand(condition).saved_values) : one.size;
       replicates.at(one.replicate) = {OldReplicate::Is::suspended, one.step, one.offset, size};
     }
     return replicates;
@@ -156,6 +157,7 @@ class ReusePlanner {
     const std::size_t prefix = ResultPlan::agents_path(condition, "").size();
     for (const DatasetPlan& dataset : plan_.agent_datasets(condition)) {
       const std::string name = dataset.path.substr(prefix);
+      if (is_written_anew(dataset.dimensions, plan_.conditions[condition])) continue;
       if (!can_be_carried(dataset, plan_, condition)) return name + " cannot be carried over";
       if (old_.find(ResultPlan::agents_path(old.condition, name))) continue;
       return dataset.dimensions[0] == Dimension::edge

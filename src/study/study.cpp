@@ -132,7 +132,7 @@ void Study::check_condition(Settings& settings, const RunOptions& options, Resul
     if (may_be_connected)
       connected_sources_.emplace(phase.source->identity(), ConnectedSource{phase.source, index});
   }
-  fingerprints_.emplace_back(settings, condition.model, [&](const Setting& name) {
+  fingerprints_.emplace_back(settings, condition.phases, [&](const Setting& name) {
     return contents_of(name.text(), name.file());
   });
 }

@@ -110,8 +110,7 @@ void Worker::start() {
   std::vector<Replicate> replicates = factory_.make(take_replicates(task_.unstarted, batch));
   for (const Replicate& one : replicates) {
     networks_.record(one);
-    if (!networks_.wants_networks(one)) continue;
-    networks_.record_networks(one, factory_.networks_in_turn(one.condition, one.number));
+    factory_.list_networks(one.condition, one.number, networks_, one.shard->ranks().is_root());
   }
   open_run(std::move(replicates), 0);
   run_->start();

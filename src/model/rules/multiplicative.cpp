@@ -27,6 +27,18 @@ class Multiplicative final : public Rule, public Impartial {
         (beta ? "\"multiplicative-odds\"" : "\"geometric\""));
   }
 
+  // Priors have been checked, but at an event the rule starts from what another has left.
+  void start(const Agents& agents) const override {
+    if (agents.step() == 0 || agents.family().is_grid() || agents.family().name == "normal") return;
+    for (std::size_t i = 0; i < agents.size(); ++i) {
+      const double least =
+          math::min(agents.belief()[0][i] - flat_[0], agents.belief()[1][i] - flat_[1]);
+      if (least > -math::tie) continue;
+      agents.fail(
+          i, R"(has an alpha, beta or shape below 1, which "multiplicative" cannot go on from,)");
+    }
+  }
+
   void send(const Agents& agents, Columns message) const override {
     for (std::size_t c = 0; c < flat_.size(); ++c) {
       agents.each([from = agents.belief()[c], to = message[c], flat = flat_[c]](std::size_t i) {
