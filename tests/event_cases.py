@@ -5,6 +5,7 @@ import random
 from cases import COMPLETE, MODELS, PLAIN, RULES, SOCIETIES, WEIGHTED, column, size_key
 from changing_link_cases import RECORD
 from dynamic_cases import BY_COLUMN, GREEDY, STATES, conforming, switching
+from formula_cases import random_models
 
 AVERAGE, LINEAR = MODELS["coin beta average"], MODELS["coin grid linear"]
 TRUTH_KEYS = {"coin": "bias", "poisson": "rate", "normal": "mean", "bandit": "arms"}
@@ -104,41 +105,67 @@ MIXES = {
 ALONE = EVENTS | ABSENCES | MIXES
 
 
-def mixable_rules(model):
+def mixable_rules(model, in_pairs=False):
     family = model.get("belief.family", "beta" if "belief.alpha" in model else "gamma")
-    apart = ("sequential", "simultaneous", "multiplicative", "anchored", "bounded-anchored")
+    apart = ["sequential", "simultaneous", "multiplicative", "anchored", "bounded-anchored"]
+    apart += ["evidence", "none"] * in_pairs
     return [keys for name, (keys, kinds) in RULES.items() if family in kinds and name not in apart]
 
 
-def random_change(rng, model):
+def possible_changes(rng, model, links):
+    """Whatever can change in a run, but no two of which are refused together."""
+    kind, rules = model["world.kind"], mixable_rules(model, links == "pairs")
     changes = [
         other_truth(model),
+        switching(model, rng.choice([0.5, 1])),
         {size_key(model): rng.choice([1, 7])},
-        rng.choice([PLAIN, WEIGHTED, {"network.kind": "cycle"}, {"network.kind": "complete"}]),
         {"belief.forget": rng.choice([0, 0.3])},
         rng.choice([AWAY, AWAY, BACK]),
-        rng.choice(mixable_rules(model)),
-        of_group("team", rng.choice(mixable_rules(model))),
+        rng.choice([rng.choice(rules), {"links.failure": 0.4, "social.rule": "geometric"}]),
+        of_group("team", rng.choice(rules)),
     ]
-    if model["world.kind"] == "bandit":
-        changes += [conforming("simultaneous"), of_group("team", THOMPSON), {"world.known": 0.55}]
-    return {key: value for change in rng.sample(changes, 2) for key, value in change.items()}
+    if links != "contacts":
+        changes += [rng.choice([PLAIN, WEIGHTED, {"network.kind": "cycle"}, {"network.kind": "complete"}])]
+        changes += [DROPPING | {"links.replace": rng.choice(["none", "random", "friend"])}]
+    if links == "pairs":
+        changes += [{"social.schedule": rng.choice(["pairs", "together"])}]
+    if kind == "normal":
+        changes += [{"world.drift": 0.3}]
+    if kind == "bandit":
+        changes += [conforming("simultaneous"), {"world.known": 0.55}]
+    return changes
 
 
-def random_case(rng, steps):
-    names = [
-        name
-        for name, model in MODELS.items()
-        if {"social.rule": model["social.rule"]} in mixable_rules(model)
-    ]
-    model = MODELS[rng.choice(names)]
-    society = rng.choice(["plain", "weighted", "self-weight", "loops", "complete"])
-    case = model | SOCIETIES[society](model) | TEAM
+def random_case(rng, steps, kinds_of_links):
+    links = rng.choice(kinds_of_links)
+    model = MODELS[rng.choice(sorted(MODELS))]
+    model = without(model, "social.mistrust", "social.order", "social.confidence")
+    model |= rng.choice(mixable_rules(model, links == "pairs"))
+    society = rng.choice(["plain", "weighted", "self-weight", "complete"])
+    case = model | TEAM | (RECORD if links == "contacts" else SOCIETIES[society](model))
+    case |= {"social.schedule": "pairs"} if links == "pairs" else {}
     for number, step in enumerate(rng.sample(range(1, steps + 1), rng.randint(1, 3))):
-        case |= event(f"e{number}", step, random_change(rng, model))
+        for change in rng.sample(possible_changes(rng, model, links), 3):
+            case |= event(f"e{number}", step, change)
     return case
 
 
-def random_cases(count, seed, steps):
+def without(model, *keys):
+    return {key: value for key, value in model.items() if key not in keys}
+
+
+def random_cases(count, seed, steps, kinds_of_links=("fixed", "fixed", "contacts", "pairs")):
     rng = random.Random(seed)
-    return {f"random {number}": random_case(rng, steps) for number in range(count)}
+    return {f"random {n}": random_case(rng, steps, kinds_of_links) for n in range(count)}
+
+
+def formulas_with_events(count, draws=()):
+    """Random formulas of every kind, which change at step 2 along with the network or the agents."""
+    others = [WEIGHTED, {"network.kind": "cycle"}, of_group("odd", {"agents.active": False}), {}]
+    cases = {}
+    for number, model in enumerate(random_models(count, draws=draws).values()):
+        later = {"parameters.p": 0.3, "social.speak": "mean > 0.4321"} | others[number % 7 % 4]
+        last = PLAIN | of_group("odd", {"agents.active": True}) | {"social.speak": "1"}
+        dropping = DROPPING if number % 3 == 0 else {}
+        cases[f"formulas {number}"] = model | dropping | event("a", 2, later) | event("b", 4, last)
+    return cases

@@ -311,6 +311,9 @@ RandomWords State::shared_block(const Agents& agents, std::uint32_t steps) {
 void State::fail(std::size_t cell, const std::string& problem) {
   const std::size_t lane = layout_.lane_of(cell);
   if (cell >= layout_.real_cells() || watched_[lane] == 0) return;
+  // What a step works out for an inactive agent is thrown away.
+  const ParameterPlace& active = parameters[layout_.model().active.index];
+  if (step > 0 && active.spans_batch && active.values[cell] == 0) return;
   const Agent agent = numbers[cell];
   const auto earlier = failures_.find(lane);
   if (earlier != failures_.end() &&

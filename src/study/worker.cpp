@@ -146,11 +146,8 @@ void Worker::pass_event() {
 
 void Worker::set_up() {
   const Clock::time_point began = Clock::now();
-  if (run_) {
-    pass_event();
-  } else {
-    task_.suspended.empty() ? start() : resume();
-  }
+  if (!run_) task_.suspended.empty() ? start() : resume();
+  if (!run_->is_finished() && steps_to_event() == 0) pass_event();
   longest_set_up_ = std::max(longest_set_up_, since(began));
 }
 

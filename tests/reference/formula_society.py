@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 from .agents import Agent, weights
 from .changing_links import Record, check_last_network, rewired, rewires
+from .events import after, changes_by_step
 from .formulas import Evaluator
 from .links import is_down
 
@@ -20,17 +21,28 @@ class Society:
     """`incoming[i]` maps agent i's sources to edge weights. Groups must be given by `names`."""
 
     def __init__(self, file, condition, replicate, settings, incoming, columns):
-        self.file, self.at, self.settings = file, (condition, replicate), settings
-        self.incoming, self.count = incoming, len(incoming)
-        self.agents = [Agent(i, settings, columns, edges) for i, edges in enumerate(incoming)]
+        self.file, self.at, self.columns = file, (condition, replicate), columns
+        self.count = len(incoming)
+        self.set_up(settings, incoming)
         self.groups = ["rest", *self.sections("groups")]
-        self.truths = settings.get("world.arms") or [settings["world.bias"]]
         self.is_bandit = "world.arms" in settings
-        self.rule = settings.get("social.rule", "average")
         self.memories = [{} for _ in self.truths]
         self.record = incoming if isinstance(incoming, Record) else None
         self.drops = np.zeros((self.count, self.count), bool)
         self.everyone = np.ones((self.count, 1))
+
+    def set_up(self, settings, incoming):
+        self.settings, self.incoming = settings, incoming
+        self.agents = [Agent(i, settings, self.columns, edges) for i, edges in enumerate(incoming)]
+        self.active = column([agent.active for agent in self.agents]) != 0
+        self.truths = settings.get("world.arms") or [settings["world.bias"]]
+        self.rule = settings.get("social.rule", "average")
+
+    def happen(self, step):
+        if changes := changes_by_step(self.settings).get(step):
+            before = self.incoming
+            self.set_up(*after(changes, self.settings, before))
+            self.start_new_links(before, step - 1)
 
     def sections(self, prefix):
         return sorted({key.split(".")[1] for key in self.settings if key.startswith(prefix + ".")})
@@ -75,7 +87,8 @@ class Society:
 
     def weights_among(self, speakers, step=0):
         def is_up(i, j):
-            return speakers[j] and not (step and is_down(self.settings, self.at[1], step, i, j))
+            is_there = speakers[j] and self.active[i] and self.active[j]
+            return is_there and not (step and is_down(self.settings, self.at[1], step, i, j))
 
         matrix = np.zeros((self.count, self.count))
         for i, agent in enumerate(self.agents):
@@ -98,7 +111,8 @@ class Society:
         for name in self.sections("memory"):
             value = evaluate(self.settings.get(f"memory.{name}.{key}", "0")) * self.everyone
             of_links = self.settings.get(f"memory.{name}.per") == "link"
-            new[name] = np.where(up, value, self.memories[arm].get(name, 0)) if of_links else value
+            changes = (up if of_links else True) & (self.active | (key == "start"))
+            new[name] = np.where(changes, value, self.memories[arm].get(name, 0))
         self.memories[arm] = new
 
     def check_choices(self, step):
@@ -109,7 +123,8 @@ class Society:
             values.append(self.each_by_its_own(evaluate, "choice.value", "mean"))
         values = np.hstack([*values, self.settings.get("world.known", -np.inf) * self.everyone])
         chosen = np.take_along_axis(values, self.recorded("choice", step).astype(int), 1)
-        assert_allclose(chosen[:, 0], values.max(1), 1e-9, 1e-12, err_msg=f"choice at step {step}")
+        best = np.where(self.active, values.max(1, keepdims=True), chosen)
+        assert_allclose(chosen, best, 1e-9, 1e-12, err_msg=f"choice at step {step}")
 
     def advance(self, step, arm):
         """Checks the new beliefs about an arm, and returns the step's weights."""
@@ -134,7 +149,8 @@ class Society:
         else:
             mean = self.each_by_its_own(evaluate, "social.mean", "pooled(source.mean)")
             alpha, beta = mean * (alpha + beta), (1 - mean) * (alpha + beta)
-        assert_allclose(self.belief(step, arm), (alpha, beta), 1e-9, err_msg=f"step {step}")
+        expected = np.where(self.active, (alpha, beta), before)
+        assert_allclose(self.belief(step, arm), expected, 1e-9, err_msg=f"step {step}")
         drops = self.each_by_its_own(evaluate, "links.drop", "0", self.count) != 0
         self.drops |= drops & untrusting.heard & self.has_chosen(step, arm)
         self.remember(evaluate, "next", arm, untrusting.heard)
@@ -148,8 +164,13 @@ class Society:
         before, seed = self.incoming, self.settings.get("seed", 1)
         self.incoming = rewired(before, self.agents, self.drops, seed, self.at[1], step)
         self.drops[:] = False
+        self.start_new_links(before, step)
+        return self.weights_among(self.everyone)
+
+    def start_new_links(self, before, step):
         pairs = zip(before, self.incoming, strict=True)
         new = [[j in now and j not in old for j in range(self.count)] for old, now in pairs]
+        new = np.array(new) & ~np.eye(self.count, dtype=bool)
         shares = self.weights_among(self.everyone)
         for arm, memories in enumerate(self.memories):
             evaluate = self.evaluator(self.names(step, arm, self.belief(step, arm), step), shares)
@@ -157,7 +178,6 @@ class Society:
                 if self.settings.get(f"memory.{name}.per") == "link":
                     start = evaluate(self.settings.get(f"memory.{name}.start", "0"))
                     memories[name] = np.where(new, start, memories[name])
-        return shares
 
     def find_contacts(self, step):
         self.incoming = self.record.at(step) if self.record else self.incoming
@@ -189,6 +209,7 @@ class Society:
         self.find_contacts(0)
         self.check_records(0, [self.weights_among(self.everyone) for _ in arms])
         for step in range(1, steps + 1):
+            self.happen(step)
             self.find_contacts(step)
             if self.is_bandit:
                 self.check_choices(step)

@@ -274,6 +274,7 @@ class Reader {
     const auto calculation =
         calculate(moment, of_agents, of_links, is_start ? std::nullopt : heard_);
     const std::optional<Weighing> up = is_start ? std::nullopt : up_;
+    const std::optional<Presence> presence = model_.presence;
     Stage stage =
         calculation->stage("memories' " + key, fields + drafts, [=](const Agents& agents) {
           calculation->run_into(agents, drafts);
@@ -283,6 +284,7 @@ class Reader {
               formulas[k].check(agents, draft);
               agents.copy(draft, memory);
             } else {
+              if (presence && !is_start) presence->spare_links(agents, memory, draft);
               update_links(agents, links_of(agents, up), formulas[k], draft, memory, is_start);
             }
           }
@@ -321,10 +323,12 @@ class Reader {
       setup_.registry.measures.push_back({name, "mean of " + meaning, field});
       const auto calculation = calculate(moment, {formula.value}, {}, heard_);
       const Truth* truth = model_.truth.get();
+      const std::optional<Presence> presence = model_.presence;
       Stage stage = calculation->stage(setting.key, {field}, [=](const Agents& agents) {
         truth->about_best_arm(agents, agents[field][0], [&](const Agents& of_arm, double* out) {
           calculation->run(of_arm, out);
         });
+        if (presence) presence->blank(agents, agents[field][0]);
         formula.check(agents, agents[field][0]);
       });
       stage.by_arm = false;

@@ -1,6 +1,7 @@
 #include "model/stages/presence.hpp"
 
 #include "model/formulas/formulas.hpp"
+#include "model/formulas/link_columns.hpp"
 #include "model/storage.hpp"
 
 namespace credence {
@@ -95,6 +96,19 @@ Stage Presence::withholding(const World& world, const Observation& observation) 
           .writes = {observation.evidence},
           .keeps_scratch = true,
           .run = run};
+}
+
+void Presence::spare_links(const Agents& agents, const double* old, double* next) const {
+  links_of(agents).fold<1>({agents.zeros()}, [=, takes_part = agents[active_]](
+                                                 std::size_t i, const Message& message, auto&) {
+    next[message.link] = math::select(takes_part[i] != 0, next[message.link], old[message.link]);
+  });
+}
+
+void Presence::blank(const Agents& agents, double* values) const {
+  agents.each([values, takes_part = agents[active_]](std::size_t i) {
+    values[i] = math::only_if(takes_part[i] != 0, values[i]);
+  });
 }
 
 Stages Presence::sparing(Assembly& setup, const std::vector<Field>& fields,

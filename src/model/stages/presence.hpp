@@ -23,6 +23,10 @@ class Presence {
   Stages weighing_links() const;
   /// Follows the experiment.
   Stage withholding(const World& world, const Observation& observation) const;
+  /// Gives the inactive listeners' links their `old` values in place of the `next`.
+  void spare_links(const Agents& agents, const double* old, double* next) const;
+  /// Sets their values to 0, since a formula may give anything for them.
+  void blank(const Agents& agents, double* values) const;
   /// Puts stages around those of a step, which leave these fields of the absent as they were.
   Stages sparing(Assembly& setup, const std::vector<Field>& fields, const Stages& step) const;
 
