@@ -71,6 +71,9 @@ EVENTS = {
     "drift": in_turn(NORMAL, {"world.drift": 1}, {"world.drift": 0}, {"world.mean": 5}),
     "switch": in_turn(AVERAGE, switching(AVERAGE, 1), {"world.switch": 0}, {"world.bias": 0.6}),
     "rewiring": in_turn(AVERAGE, DROPPING, {"links.replace": "friend"}, {"links.drop": "0"}),
+    "a complete network rewired": COMPLETE
+    | AVERAGE
+    | event("e", 2, DROPPING | {"links.replace": "none"}),
     "rewired in turn": in_turn(MISTRUST | DROPPING, {"social.order": "sequential"}),
     "rewiring undone": in_turn(AVERAGE | DROPPING, PLAIN, WEIGHTED),
     "contacts": in_turn(MISTRUST | RECORD, {"social.order": "sequential"}, rule("linear")),
@@ -125,7 +128,9 @@ def possible_changes(rng, model, links):
         of_group("team", rng.choice(rules)),
     ]
     if links != "contacts":
-        changes += [rng.choice([PLAIN, WEIGHTED, {"network.kind": "cycle"}, {"network.kind": "complete"}])]
+        changes += [
+            rng.choice([PLAIN, WEIGHTED, {"network.kind": "cycle"}, {"network.kind": "complete"}])
+        ]
         changes += [DROPPING | {"links.replace": rng.choice(["none", "random", "friend"])}]
     if links == "pairs":
         changes += [{"social.schedule": rng.choice(["pairs", "together"])}]
@@ -160,7 +165,7 @@ def random_cases(count, seed, steps, kinds_of_links=("fixed", "fixed", "contacts
 
 
 def formulas_with_events(count, draws=()):
-    """Random formulas of every kind, which change at step 2 along with the network or the agents."""
+    """Random formulas of every kind, which change along with the network or the agents."""
     others = [WEIGHTED, {"network.kind": "cycle"}, of_group("odd", {"agents.active": False}), {}]
     cases = {}
     for number, model in enumerate(random_models(count, draws=draws).values()):

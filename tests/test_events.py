@@ -89,7 +89,9 @@ def test_until_its_step_an_event_changes_no_bit(program):
     marked = {name: case | event("mark", 3) | event("other", 6) for name, case in plain.items()}
     stored = [datasets(program.run(study(all_of, 6, 3))) for all_of in (plain, cases, marked)]
     for name in [name for name in stored[0] if name.endswith(("/mean", "error", "spread"))]:
-        without, changed, only_marked = (np.moveaxis(one[name], 1 if "/mean" in name else 2, 0) for one in stored)
+        without, changed, only_marked = (
+            np.moveaxis(one[name], 1 if "/mean" in name else 2, 0) for one in stored
+        )
         assert same_bits(without[:2], changed[:2]) and same_bits(without, only_marked), name
 
 
@@ -107,7 +109,9 @@ def splittable(cases):
 )
 def test_the_bits_are_the_same_on_three_ranks(program, flags):
     write_inputs(program)
-    cases = ALONE | {"drawn": DRAWN} | random_cases(12, 2, 7) | formulas_with_events(7, ["normal()"])
+    cases = (
+        ALONE | {"drawn": DRAWN} | random_cases(12, 2, 7) | formulas_with_events(7, ["normal()"])
+    )
     settings = study(cases if flags == "replicates" else splittable(cases), 7, 3, metrics=True)
     result = program.run(settings, "--split", *flags.split(), ranks=3)
     assert_same_results(result, program.run(settings))
@@ -118,7 +122,9 @@ def test_a_resume_before_at_and_after_an_event(program):
     write_inputs(program)
     later = {"network.kind": "complete"} | conforming("sequential") | AWAY
     cases = {"drawn": DRAWN, "conformists": in_turn(GREEDY | TEAM, later)}
-    cases |= {"linear": in_turn(LINEAR, rule("geometric"), rule("linear"))} | formulas_with_events(1)
+    cases |= {"linear": in_turn(LINEAR, rule("geometric"), rule("linear"))} | formulas_with_events(
+        1
+    )
     settings = study(cases, 4, 4)
     file, launches = program.write(settings, "brief.toml"), 1
     while (status := run_briefly(program, "run", file, "-o", "resumed.h5", "--resume")) == 75:
@@ -130,7 +136,9 @@ def test_a_resume_before_at_and_after_an_event(program):
 def test_conditions_that_share_a_batch_keep_their_own_events(program):
     biases, steps = [0.1, 0.3, 0.9], [2, 3]
     base = RANDOM | COIN | {"steps": 5, "replicates": 2, "events.e.network.links": 4}
-    together = program.run(base | {"sweep": {"events.e.world.bias": biases, "events.e.step": steps}})
+    together = program.run(
+        base | {"sweep": {"events.e.world.bias": biases, "events.e.step": steps}}
+    )
     for condition, bias, step in [(1, 0.1, 3), (4, 0.9, 2)]:
         alone = datasets(program.run(base | event("e", step, {"world.bias": bias})))
         assert same_bits(datasets(together)["error"][condition], alone["error"][0])
@@ -148,7 +156,11 @@ def test_a_replicate_that_failed_stays_behind(program):
 def test_formulas_may_give_anything_for_the_inactive(program):
     rate = "observed / size"
     settings = RING | TEAM | AWAY | {"social.rule": "formula", "social.mean": f"0.1 + {rate} / 2"}
-    settings |= {"memory.s.per": "link", "memory.s.next": rate, "measures.m": f"if(step, {rate}, 0)"}
+    settings |= {
+        "memory.s.per": "link",
+        "memory.s.next": rate,
+        "measures.m": f"if(step, {rate}, 0)",
+    }
     assert np.isfinite(datasets(program.run(settings))["m"]).all()
 
 
@@ -224,7 +236,10 @@ def at_five(changes):
         (TEAM | at_five({"groups.taem.world.flips": 0}), "did you mean team?"),
         (TEAM | at_five({"groups.team.count": 3}), "a group keeps its members"),
         (BANDIT | at_five({"world.arms": [0.5]}), "must keep its 2 arms"),
-        (BANDIT | TWO | rule("linear") | at_five({"world.sd": 1}), "would change the kind of evidence"),
+        (
+            BANDIT | TWO | rule("linear") | at_five({"world.sd": 1}),
+            "would change the kind of evidence",
+        ),
         (TWO | rule("linear") | team(rule("sequential")), "a social.mistrust of 0"),
         (team(rule("multiplicative")), 'use "geometric"'),
         (team(rule("evidence")) | {"social.trust": "1"}, "use social.speak instead"),

@@ -220,7 +220,7 @@ void NetworkRecorder::record_agents(const Replicate& replicate) {
 
 void NetworkRecorder::record_edges(const Replicate& replicate) {
   const ConditionPlan& plan = plan_.conditions[replicate.condition];
-  const Network& network = replicate.shard->network();
+  const Network network = replicate.shard->network().with_rows();  // if it is rewired later
   const Ranks& team = replicate.shard->ranks();
   std::uint64_t first = plan.edge_starts[replicate.number];
   if (team.size() > 1) first += team.sum_below(count_share_of_edges(network, team));

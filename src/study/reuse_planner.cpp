@@ -49,7 +49,7 @@ class ReusePlanner {
     if (old.obstacle.empty()) old.obstacle = missing_figure(condition);
     if (!old.obstacle.empty()) return compute({condition, {0, plan_.replicates}}, old.obstacle);
     const std::vector<OldReplicate> replicates = replicates_of(old.condition);
-    const std::string unrecorded = missing_record(condition, old);
+    const std::string unrecorded = missing_record(condition, old.condition);
     for (std::uint64_t number = 0; number < replicates.size(); ++number) {
       const OldReplicate& one = replicates[number];
       std::string obstacle = obstacle_to(one, old.branches);
@@ -150,16 +150,13 @@ class ReusePlanner {
   }
 
   // What the old result lacks about the agents and the network of its trajectories.
-  std::string missing_record(std::uint64_t condition, const Counterpart& old) {
-    const ConditionPlan& own = plan_.conditions[condition];
-    if (old.branches && own.changes_network && own.has_spells)
-      return "the stored edges depend on the events to come";
+  std::string missing_record(std::uint64_t condition, std::uint64_t old_condition) {
     const std::size_t prefix = ResultPlan::agents_path(condition, "").size();
     for (const DatasetPlan& dataset : plan_.agent_datasets(condition)) {
       const std::string name = dataset.path.substr(prefix);
       if (is_written_anew(dataset.dimensions, plan_.conditions[condition])) continue;
       if (!can_be_carried(dataset, plan_, condition)) return name + " cannot be carried over";
-      if (old_.find(ResultPlan::agents_path(old.condition, name))) continue;
+      if (old_.find(ResultPlan::agents_path(old_condition, name))) continue;
       return dataset.dimensions[0] == Dimension::edge
                  ? "the edges were not recorded"
                  : "the variable " + name + " was not recorded";

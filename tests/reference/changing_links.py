@@ -85,7 +85,7 @@ def drop_links(state, recorded):
     drops = np.zeros((count, count))
     for i, agent in enumerate(state.agents):
         arm = state.choices[i] if state.kind == "bandit" else 0
-        if arm < 0:
+        if not agent.active or arm < 0:
             continue
         means = [[float(belief.mean)] for belief in state.beliefs[arm]]
         values = Evaluator({"mean": means, "step": state.step})(agent.get("links.drop", "0"))

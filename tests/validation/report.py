@@ -10,6 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from conftest import ROOT, Program
 from dynamic_studies import DYNAMIC_STUDIES
+from event_studies import EVENT_STUDIES
 from formula_studies import FORMULA_STUDIES
 from opinion_studies import OPINION_STUDIES
 from studies import STUDIES, Figure, Runner
@@ -50,7 +51,7 @@ def main() -> int:
     ranks = parser.parse_args().ranks
     sections: list[str] = []
     agreements: list[bool] = []
-    for study in STUDIES | DYNAMIC_STUDIES | OPINION_STUDIES | FORMULA_STUDIES:
+    for study in STUDIES | DYNAMIC_STUDIES | EVENT_STUDIES | OPINION_STUDIES | FORMULA_STUDIES:
         heading, text = (inspect.getdoc(study) or "").split("\n\n", 1)
         print(heading, file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:

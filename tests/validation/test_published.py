@@ -4,12 +4,13 @@ import h5py
 import pytest
 from conftest import ROOT
 from dynamic_studies import DYNAMIC_STUDIES
+from event_studies import EVENT_STUDIES
 from formula_studies import FORMULA_STUDIES
 from opinion_studies import OPINION_STUDIES
 from studies import STUDIES, Runner
 
 RUNS = ROOT / "runs"
-QUICK_REPLICATES = STUDIES | DYNAMIC_STUDIES | OPINION_STUDIES | FORMULA_STUDIES
+QUICK_REPLICATES = STUDIES | DYNAMIC_STUDIES | EVENT_STUDIES | OPINION_STUDIES | FORMULA_STUDIES
 
 
 @pytest.mark.parametrize("study", QUICK_REPLICATES, ids=lambda study: study.__name__)
