@@ -120,6 +120,13 @@ def test_a_large_complete_network_meets_without_its_links(program):
     np.testing.assert_allclose(found["mean_belief"][..., 2], found["mean_belief"][..., 0], 1e-12)
 
 
+def test_a_large_network_meets_alike_from_tables_and_from_its_links(program):
+    large = OPINIONS | PAIRS | SCALE_FREE | {"network.agents": 20_001}
+    cases = {"tables": large, "links": large | {"social.speak": "1"}}
+    found = datasets(program.run(study(cases, 2, variables=["mean"], edges=False)))
+    assert found["agents/0/mean"].tobytes() == found["agents/1/mean"].tobytes()
+
+
 @pytest.mark.parametrize(
     ("flags", "env"),
     [

@@ -7,7 +7,7 @@
 namespace credence {
 namespace {
 
-constexpr std::size_t most_cells_in_cache = 1 << 17;
+constexpr std::size_t most_agents_in_cache = 1 << 14;
 
 /// A number of the agent and the same number of the source, which are worked on together.
 using OfBoth [[gnu::vector_size(16)]] = double;
@@ -64,7 +64,8 @@ void Meetings::hold(const Pass& pass) {
     }
     MeetingRoom& room = rooms_.try_emplace(&pass, state_, plan_, pass).first->second;
     room.open(arm);
-    for_each_meeting(arm, [&](const Meeting& meeting) { room.admit(meeting); });
+    const double* beliefs = Agents(state_, 0, layout_.cells(), arm).belief()[0];
+    for_each_meeting(arm, beliefs, [&](const Meeting& meeting) { room.admit(meeting); });
     room.finish();
   }
 }
@@ -76,15 +77,16 @@ void Meetings::average(std::size_t arm) {
   const Storage::ParameterPlace weights = state_.parameters[model.pairing->self_weight.index];
   const Storage::ParameterPlace reaches = bound ? state_.parameters[bound->index] : weights;
   if (!bound) {
-    for_each_meeting(arm, [=](const Meeting& meeting) {
+    for_each_meeting(arm, means, [=](const Meeting& meeting) {
       compromise<false>(means, meeting, values_at(weights, meeting), OfBoth{});
     });
   } else if (weights.uniform && reaches.uniform) {
     const OfBoth weight = values_at(weights, {}), reach = values_at(reaches, {});
-    for_each_meeting(
-        arm, [=](const Meeting& meeting) { compromise<true>(means, meeting, weight, reach); });
+    for_each_meeting(arm, means, [=](const Meeting& meeting) {
+      compromise<true>(means, meeting, weight, reach);
+    });
   } else {
-    for_each_meeting(arm, [=](const Meeting& meeting) {
+    for_each_meeting(arm, means, [=](const Meeting& meeting) {
       compromise<true>(means, meeting, values_at(weights, meeting), values_at(reaches, meeting));
     });
   }
@@ -93,9 +95,9 @@ void Meetings::average(std::size_t arm) {
 // A small network is fastest if each meeting is held as soon as it is picked. In a large one that
 // would wait for memory, one meeting at a time.
 template <class Meet>
-void Meetings::for_each_meeting(std::size_t arm, Meet meet) {
+void Meetings::for_each_meeting(std::size_t arm, const double* column, Meet meet) {
   const std::size_t lanes = layout_.lanes(), tile = state_.tile_size(), agents = layout_.rows();
-  const bool is_quick = is_plain_ && lanes > 1 && layout_.cells() <= most_cells_in_cache;
+  const bool is_quick = is_plain_ && agents <= most_agents_in_cache;
   // Meetings 2k and 2k + 1 take the first two words of the stream of agent k.
   for (std::size_t first = 0, cells = (agents + 1) / 2 * lanes; first < cells; first += tile) {
     const std::size_t size = std::min(tile, cells - first);
@@ -106,7 +108,15 @@ void Meetings::for_each_meeting(std::size_t arm, Meet meet) {
       go_through_plain(count, meet);
       continue;
     }
+    if (tables_) {
+      tables_->prefetch({bits_.data(), size});
+      tables_->prefetch({bits_.data() + tile, size});
+    }
     const std::span<const Meeting> meetings = list(count, arm);
+    for (const Meeting& meeting : meetings) {
+      __builtin_prefetch(column + meeting.lane + meeting.agent, 1, 2);
+      __builtin_prefetch(column + meeting.lane + meeting.source, 1, 2);
+    }
     dispatch([=] { std::ranges::for_each(meetings, meet); });
   }
 }
@@ -141,7 +151,12 @@ void Meetings::go_through(std::size_t count, Pick pick, Meet meet) {
     Meet own_meet = meet;
     const std::size_t lanes = layout_.lanes(), replicates = layout_.replicates().size();
     const std::uint64_t *even = bits_.data(), *odd = even + state_.tile_size();
-    for (std::size_t m = 0, last = count; m < last; ++m) {
+    const std::size_t last = count, in_one_lane = lanes == 1 ? last / 2 * 2 : 0;
+    for (std::size_t k = 0; 2 * k < in_one_lane; ++k) {
+      own_meet(own_pick(even[k], 0));
+      own_meet(own_pick(odd[k], 0));
+    }
+    for (std::size_t m = in_one_lane; m < last; ++m) {
       const std::uint64_t* bits = (m % 2 == 0 ? even : odd) + m / 2 * lanes;
       for (std::size_t lane = 0; lane < replicates; ++lane) own_meet(own_pick(bits[lane], lane));
     }

@@ -16,8 +16,9 @@ class Meetings {
 
  private:
   /// Calls `meet(meeting)` for this step's meetings about an arm, each lane's in their order.
+  /// It will look at the two cells of `column`.
   template <class Meet>
-  void for_each_meeting(std::size_t arm, Meet meet);
+  void for_each_meeting(std::size_t arm, const double* column, Meet meet);
   /// These take `count` meetings in each lane, from the bits in hand.
   std::span<const Meeting> list(std::size_t count, std::size_t arm);
   template <class Meet>

@@ -50,6 +50,17 @@ class PlainPartners {
     };
   }
 
+  /// Starts to fetch what these meetings will look up, if all replicates share their network.
+  /// Unless it is inlined early, GCC drops it for having no effect.
+  [[gnu::always_inline]] void prefetch(std::span<const std::uint64_t> bits) const {
+    if (rows_.size() != agents_) return;
+    for (std::uint64_t fraction : bits) __builtin_prefetch(&rows_[take_below(agents_, fraction)]);
+    for (std::uint64_t fraction : bits) {
+      const Row& row = rows_[take_below(agents_, fraction)];
+      __builtin_prefetch(&sources_[row.first + take_below(row.count, fraction)]);
+    }
+  }
+
  private:
   struct Row {
     std::uint64_t first;

@@ -19,6 +19,8 @@ constexpr std::uint64_t least_steps_worth_metis = 20'000;
 constexpr double most_cells = 0x1p25;
 // Larger networks fill the vectors on their own.
 constexpr double most_agents_to_mix = 2048;
+// Meetings jump about in memory, and several larger replicates would not stay in cache.
+constexpr double most_agents_to_meet_in_lanes = 16384;
 
 // Slurm and containers set their limits on the process's control group, or on one above it.
 double control_group_limit() {
@@ -44,6 +46,7 @@ double control_group_limit() {
 std::size_t ideal_batch(const Demand& demand) {
   if (8 * demand.agents > most_cells || (demand.redraws && demand.agents > most_agents_to_mix))
     return 1;
+  if (demand.in_pairs && demand.agents > most_agents_to_meet_in_lanes) return 1;
   const std::size_t least = demand.agents <= 1024 && !demand.mixes_networks ? 16 : 8;
   const double cells = demand.stops ? 16384 : 2048;
   const std::size_t most = demand.stops ? 1024 : 128;
