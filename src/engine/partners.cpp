@@ -1,8 +1,5 @@
 #include "engine/partners.hpp"
 
-#include <algorithm>
-#include <ranges>
-
 #include "random/blocks.hpp"
 
 namespace credence {
@@ -57,9 +54,11 @@ class WiredPartners::Slots {
   }
   /// How many slots come before that of a cell.
   std::size_t find(std::size_t cell) const {
-    const auto slots = std::views::iota(std::size_t{0}, size_);
-    const auto is_before = [&](std::size_t k) { return source(k) < cell; };
-    return std::size_t(std::ranges::partition_point(slots, is_before) - slots.begin());
+    std::size_t low = 0;
+    for (std::size_t left = size_; left > 1; left -= left / 2) {
+      low += source(low + left / 2) < cell ? left / 2 : 0;
+    }
+    return low + (source(low) < cell ? 1 : 0);
   }
 
   std::size_t pick_evenly(std::uint64_t fraction) const {
