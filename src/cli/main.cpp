@@ -155,10 +155,10 @@ std::string command_line(std::span<char*> words) {
 // What --ranks asks for. This is needed before MPI starts, and faults are reported after it has.
 unsigned ranks_to_start(std::span<char*> words) {
   if (MpiSession::launched() || was_launched_by_us()) return 1;
-  CLI::App app;
   RunArguments run;
-  add_run(app, run);
   try {
+    CLI::App app;
+    add_run(app, run);
     app.parse(int(words.size()), words.data());
   } catch (const std::exception&) {
     return 1;
