@@ -10,7 +10,8 @@
 
 namespace credence {
 
-using Pair = std::array<double, 2>;
+/// The natural parameters of a belief, the evidence that is added to them, or its weights.
+using Vector2 = std::array<double, 2>;
 
 struct Likelihood {
   enum class Kind { coin, poisson, normal };
@@ -31,7 +32,7 @@ struct Likelihood {
 
   /// Of experiments with this `size` (flips, exposure or samples) and this `total` (heads, events,
   /// or the sum of the samples).
-  Pair evidence_of_total(double total, double size) const {
+  Vector2 evidence_of_total(double total, double size) const {
     if (kind == Kind::coin) return {total, size - total};
     if (kind == Kind::poisson) return {total, size};
     const double precision = 1 / (sd * sd);
@@ -39,19 +40,19 @@ struct Likelihood {
   }
 
   /// Of one observation as users see it, which for `normal` is the mean of the samples.
-  Pair evidence(double observed, double size) const {
+  Vector2 evidence(double observed, double size) const {
     return evidence_of_total(kind == Kind::normal ? observed * size : observed, size);
   }
 
   /// What each statistic adds to the log-likelihood of `hypothesis`, up to terms that all
   /// hypotheses share. `centre` is any value near them, and keeps large means from cancelling.
-  Pair weights(double hypothesis, double centre) const {
+  Vector2 weights(double hypothesis, double centre) const {
     if (kind == Kind::coin) return {math::log(hypothesis), math::log1p(-hypothesis)};
     if (kind == Kind::poisson) return {math::log(hypothesis), -hypothesis};
     return {hypothesis - centre, (centre - hypothesis) * (centre + hypothesis) / 2};
   }
 
-  static double log_likelihood(const Pair& evidence, const Pair& weights) {
+  static double log_likelihood(const Vector2& evidence, const Vector2& weights) {
     return math::times(evidence[0], weights[0]) + math::times(evidence[1], weights[1]);
   }
 };

@@ -16,7 +16,7 @@ double total_weight(const Incoming& links) {
 }
 
 // The weight of an agent's own message, and that of all its sources' together.
-Pair split_weight(double given, double own, double others) {
+Vector2 split_weight(double given, double own, double others) {
   if (others == 0) return {1, 0};
   if (!std::isnan(given)) return {given, 1 - given};
   return {own / (own + others), others / (own + others)};

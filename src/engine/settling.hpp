@@ -38,7 +38,7 @@ class Settling {
   const Layout& layout_;
   const Bandit& bandit_;
   double *high_, *low_;  // the batch's log-credences in the true hypothesis, and in the other
-  Pair high_weights_, low_weights_;
+  Vector2 high_weights_, low_weights_;
   double worth_trying_, right_;  // the log-odds above which an agent experiments, and is right
 
   // The replicates in hand, side by side as in a batch of `wiring_.width` lanes.

@@ -11,8 +11,11 @@ namespace {
 
 /// Stages that follow each other under these names. Empty if there are none.
 std::span<Stage> find_run(Stages& stages, std::initializer_list<std::string_view> names) {
-  const auto is_called = [](const Stage& stage, std::string_view name) { return stage.name == name; };
-  const auto first = std::search(stages.begin(), stages.end(), names.begin(), names.end(), is_called);
+  const auto is_called = [](const Stage& stage, std::string_view name) {
+    return stage.name == name;
+  };
+  const auto first =
+      std::search(stages.begin(), stages.end(), names.begin(), names.end(), is_called);
   return {first, first == stages.end() ? 0 : names.size()};
 }
 
@@ -183,8 +186,9 @@ void ShortCuts::apply_across_steps(Stages& stages) const {
           ? find_run(stages, {"adopt means", "next step", "forget", "observe", "learn and tell"})
           : find_run(stages, {"adopt means", "next step", "observe", "learn and tell"});
   if (run.empty() || !promised<Passive>(*model_.world)) return;
-  std::stable_partition(
-      run.begin(), run.end(), [](const Stage& stage) { return stage.name == "next step" || stage.name == "observe"; });
+  std::stable_partition(run.begin(), run.end(), [](const Stage& stage) {
+    return stage.name == "next step" || stage.name == "observe";
+  });
   const auto tell = [&model = model_](const Agents& agents) {
     const Pooling& pooling = *model.pooling;
     const FamilyKernels& family = FamilyKernels::of(agents);

@@ -333,7 +333,7 @@ std::map<std::size_t, Failure> State::take_failures() {
   });
   Failure failure = failures_.empty() ? Failure{UINT32_MAX, UINT32_MAX, ""} : failures_[0];
   failures_.clear();
-  const auto all = ranks.gather(std::array{failure.step, failure.agent});
+  const auto all = ranks.all_gather(std::array{failure.step, failure.agent});
   const auto earliest = std::ranges::min_element(all);
   ranks.broadcast(failure.what, int(earliest - all.begin()));
   return {{0, {(*earliest)[0], (*earliest)[1], failure.what}}};

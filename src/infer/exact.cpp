@@ -7,16 +7,16 @@
 namespace credence::infer {
 
 template <class Formulas>
-Exact::Exact(Formulas /*family*/, const Density& prior, const Pair& evidence) : density_(prior) {
-  const Pair before = Formulas::state(prior.parameters[0], prior.parameters[1]);
-  const Pair state{before[0] + evidence[0], before[1] + evidence[1]};
+Exact::Exact(Formulas /*family*/, const Density& prior, const Vector2& evidence) : density_(prior) {
+  const Vector2 before = Formulas::state(prior.parameters[0], prior.parameters[1]);
+  const Vector2 state{before[0] + evidence[0], before[1] + evidence[1]};
   mean_ = Formulas::mean(state[0], state[1]);
   sd_ = std::sqrt(Formulas::variance(state[0], state[1]));
-  density_.parameters = prior.kind == Density::Kind::normal ? Pair{mean_, sd_} : state;
+  density_.parameters = prior.kind == Density::Kind::normal ? Vector2{mean_, sd_} : state;
 }
 
 std::optional<Exact> Exact::update(const Density& prior, const Likelihood& likelihood,
-                                   const Pair& evidence) {
+                                   const Vector2& evidence) {
   const auto are = [&](Density::Kind family, Likelihood::Kind world) {
     return prior.kind == family && likelihood.kind == world;
   };

@@ -9,10 +9,10 @@ class Exact {
  public:
   /// Nothing if the prior is not conjugate to the likelihood.
   static std::optional<Exact> update(const Density& prior, const Likelihood& likelihood,
-                                     const Pair& evidence);
+                                     const Vector2& evidence);
 
   /// (alpha, beta), (shape, rate) or (mean, sd).
-  const Pair& parameters() const { return density_.parameters; }
+  const Vector2& parameters() const { return density_.parameters; }
   double mean() const { return mean_; }
   double sd() const { return sd_; }
   double below(double x) const;
@@ -20,7 +20,7 @@ class Exact {
 
  private:
   template <class Formulas>
-  Exact(Formulas /*family*/, const Density& prior, const Pair& evidence);
+  Exact(Formulas /*family*/, const Density& prior, const Vector2& evidence);
 
   Density density_;
   double mean_, sd_;

@@ -13,7 +13,7 @@ using Kind = Likelihood::Kind;
 constexpr double largest_listed_count = 10'000;
 
 // The mean and sd of an observation, given those of the parameter.
-Pair moments(const Experiment& experiment, double mean, double sd) {
+Vector2 moments(const Experiment& experiment, double mean, double sd) {
   const double n = experiment.size, variance = sd * sd;
   if (experiment.is(Kind::coin)) {
     return {n * mean, std::sqrt(n * mean * (1 - mean) + n * (n - 1) * variance)};
@@ -31,7 +31,7 @@ double sampling_cdf(const Experiment& experiment, const Point& point, double x) 
 }
 
 // The least and the greatest observation that have a chance worth counting.
-Pair reach(const Grid& grid, const Experiment& experiment) {
+Vector2 reach(const Grid& grid, const Experiment& experiment) {
   const auto end = [&](const Atom& atom, double side) {
     const auto [mean, sd] = moments(experiment, atom.point.value, 0);
     if (!experiment.counts()) return mean + side * (9 * sd + 1e-15 * std::abs(mean));
@@ -78,8 +78,8 @@ void drop_far_tail(std::vector<double>& pmf) {
 
 Predictive predict(const Belief& belief, const Experiment& experiment) {
   const auto& exact = belief.exact;
-  const Pair next = exact ? moments(experiment, exact->mean(), exact->sd())
-                          : moments(experiment, belief.grid->mean(), belief.grid->sd());
+  const Vector2 next = exact ? moments(experiment, exact->mean(), exact->sd())
+                             : moments(experiment, belief.grid->mean(), belief.grid->sd());
   const auto [lowest, highest] = reach(*belief.grid, experiment);
   const double last = experiment.is(Kind::coin) ? experiment.size : highest;
   const bool listed = experiment.counts() && last <= largest_listed_count;

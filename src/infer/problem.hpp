@@ -54,17 +54,17 @@ void read_data(Settings& settings, Problem& problem);
 /// Adds up the evidence of observations without losing digits, however many there are.
 class EvidenceSum {
  public:
-  void add(const Pair& evidence) {
+  void add(const Vector2& evidence) {
     for (std::size_t i = 0; i < 2; ++i) {
       const double sum = sum_[i] + evidence[i], added = sum - sum_[i];
       lost_[i] += (sum_[i] - (sum - added)) + (evidence[i] - added);
       sum_[i] = sum;
     }
   }
-  Pair total() const { return {sum_[0] + lost_[0], sum_[1] + lost_[1]}; }
+  Vector2 total() const { return {sum_[0] + lost_[0], sum_[1] + lost_[1]}; }
 
  private:
-  Pair sum_{}, lost_{};
+  Vector2 sum_{}, lost_{};
 };
 
 }  // namespace credence::infer

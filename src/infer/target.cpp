@@ -39,7 +39,7 @@ void multiply_by_normal(Kernel& kernel, double weighted_mean, double precision) 
 
 }  // namespace
 
-Kernel Kernel::of(const Density& prior, const Likelihood& likelihood, const Pair& evidence) {
+Kernel Kernel::of(const Density& prior, const Likelihood& likelihood, const Vector2& evidence) {
   const auto [a, b] = prior.parameters;
   Kernel kernel{.precision = 1 / (b * b), .centre = a};
   if (prior.kind == Density::Kind::beta) kernel = {Support::unit, a, b};

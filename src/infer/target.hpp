@@ -26,7 +26,7 @@ struct Kernel {
   Support support = Support::real;
   double power = 1, rest_power = 1, decay = 0, precision = 0, centre = 0;
 
-  static Kernel of(const Density& prior, const Likelihood& likelihood, const Pair& evidence);
+  static Kernel of(const Density& prior, const Likelihood& likelihood, const Vector2& evidence);
 };
 
 class Target {

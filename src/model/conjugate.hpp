@@ -14,10 +14,10 @@ struct BetaFormulas {
   static constexpr std::array keys{"alpha", "beta"};
   static constexpr std::array ranges{parameter_range, parameter_range};
   /// The state of the flat density, which a product of densities leaves out.
-  static constexpr Pair flat{1, 1};
+  static constexpr Vector2 flat{1, 1};
 
-  static Pair state(double alpha, double beta) { return {alpha, beta}; }
-  static Pair from_mean(double mean, double strength) {
+  static Vector2 state(double alpha, double beta) { return {alpha, beta}; }
+  static Vector2 from_mean(double mean, double strength) {
     return {mean * strength, strength - mean * strength};
   }
   static double mean(double alpha, double beta) { return alpha / (alpha + beta); }
@@ -25,7 +25,7 @@ struct BetaFormulas {
     const double inverse = 1 / (alpha + beta);
     return (alpha * inverse) * (beta * inverse) / (alpha + beta + 1);
   }
-  static Pair with_mean(double alpha, double beta, double mean) {
+  static Vector2 with_mean(double alpha, double beta, double mean) {
     return from_mean(math::min(mean, 1), alpha + beta);
   }
 };
@@ -35,13 +35,15 @@ struct GammaFormulas {
   static constexpr auto kind = Likelihood::Kind::poisson;
   static constexpr std::array keys{"shape", "rate"};
   static constexpr std::array ranges{parameter_range, parameter_range};
-  static constexpr Pair flat{1, 0};
+  static constexpr Vector2 flat{1, 0};
 
-  static Pair state(double shape, double rate) { return {shape, rate}; }
+  static Vector2 state(double shape, double rate) { return {shape, rate}; }
   static double mean(double shape, double rate) { return shape / rate; }
   static double variance(double shape, double rate) { return shape / rate / rate; }
-  static Pair with_mean(double /*shape*/, double rate, double mean) { return {mean * rate, rate}; }
-  static Pair with_moments(double mean, double variance) {
+  static Vector2 with_mean(double /*shape*/, double rate, double mean) {
+    return {mean * rate, rate};
+  }
+  static Vector2 with_moments(double mean, double variance) {
     const double rate = mean / variance;
     return {mean * rate, rate};
   }
@@ -52,15 +54,15 @@ struct NormalFormulas {
   static constexpr auto kind = Likelihood::Kind::normal;
   static constexpr std::array keys{"mean", "sd"};
   static constexpr std::array ranges{Range{-1e100, 1e100}, parameter_range};
-  static constexpr Pair flat{0, 0};
+  static constexpr Vector2 flat{0, 0};
 
-  static Pair state(double mean, double sd) { return with_moments(mean, sd * sd); }
+  static Vector2 state(double mean, double sd) { return with_moments(mean, sd * sd); }
   static double mean(double weighted, double precision) { return weighted / precision; }
   static double variance(double /*weighted*/, double precision) { return 1 / precision; }
-  static Pair with_mean(double /*weighted*/, double precision, double mean) {
+  static Vector2 with_mean(double /*weighted*/, double precision, double mean) {
     return {mean * precision, precision};
   }
-  static Pair with_moments(double mean, double variance) {
+  static Vector2 with_moments(double mean, double variance) {
     const double precision = 1 / variance;
     return {mean * precision, precision};
   }

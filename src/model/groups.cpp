@@ -143,7 +143,7 @@ bool Groups::may_hold(std::size_t group, Agent agent) const {
 
 Membership Groups::assign(const Network& network, std::uint32_t replicate,
                           const Ranks& ranks) const {
-  const Block held = network.held();
+  const Interval held = network.held();
   const Ranks holders = network.is_whole() ? Ranks() : ranks;
   Membership membership;
   if (selectors_.empty() && view_selectors_.empty()) return membership;

@@ -12,7 +12,7 @@ struct Density {
   enum class Kind { beta, gamma, normal };
 
   Kind kind;
-  Pair parameters;
+  Vector2 parameters;
 
   static Density parse(const Setting& table);
   double mean() const;

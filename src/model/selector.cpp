@@ -48,7 +48,8 @@ Ticket bound_of_smallest(const std::vector<Ticket>& tickets, std::uint64_t count
 }
 
 // The first word of each agent's stream.
-std::vector<std::uint32_t> draws_of(const RandomKey& key, std::uint32_t replicate, Block agents) {
+std::vector<std::uint32_t> draws_of(const RandomKey& key, std::uint32_t replicate,
+                                    Interval agents) {
   constexpr std::size_t piece = 512;
   std::array<std::uint32_t, piece> replicates, numbers, unused;
   replicates.fill(replicate);
@@ -126,7 +127,7 @@ std::uint64_t Selector::count(std::uint32_t replicate) const {
 std::vector<Agent> Selector::pick(const Network& network, std::uint32_t replicate,
                                   const std::vector<std::uint8_t>& taken,
                                   const Ranks& holders) const {
-  const Block held = network.held();
+  const Interval held = network.held();
   const std::vector<std::uint32_t> draws = draws_of(order, replicate, held);
   std::vector<Ticket> tickets(held.size());
   vectorize(held.size(), [held, draws = draws.data(), taken = taken.data(),

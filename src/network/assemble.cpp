@@ -43,7 +43,7 @@ auto deliver(const EdgeList& list, const Ranks& ranks, Value value) {
   std::vector<std::uint64_t> slots(ranks.size());
   const auto take_slot = [next = slots.data(), size = double(ranks.size()),
                           scale = 1.0 / list.agents](Edge arc) {
-    // Block::owner without its division. The half keeps rounding away from the whole numbers.
+    // Interval::owner without its division. The half keeps rounding away from the whole numbers.
     return next[int(((arc.target + 1.0) * size - 0.5) * scale)]++;
   };
   scatter_arcs(list, take_slot, store_nothing);
@@ -68,7 +68,7 @@ Rows build_share(EdgeList list, bool weighted, const Ranks& ranks) {
     }
     list = std::move(arcs);
   }
-  const Block held = Block::share(list.agents, ranks);
+  const Interval held = Interval::share(list.agents, ranks);
   return build_rows(std::move(list), held);
 }
 
@@ -211,7 +211,7 @@ class Assembly {
       weighted_ = drop_equal_weights(rows, ranks_);
       if (!weighted_) listing_.remarks.emplace_back("all weights are equal");
     }
-    Block held = Block::share(listing_.agents, ranks_);
+    Interval held = Interval::share(listing_.agents, ranks_);
     if (joined) {
       rows = join(std::move(rows), ranks_);
       held = {0, listing_.agents};

@@ -73,7 +73,7 @@ double total_weight(std::span<PlainArc<Key>> /*repeats*/) {
 template <class Arc>
 class RowBuilder {
  public:
-  RowBuilder(EdgeList list, Block held, int row_bits)
+  RowBuilder(EdgeList list, Interval held, int row_bits)
       : held_(held), source_bits_(bits_below(list.agents)), row_bits_(row_bits) {
     deal(list);
     list = {};
@@ -138,7 +138,7 @@ class RowBuilder {
     rows.sources.resize(kept);
   }
 
-  Block held_;
+  Interval held_;
   int source_bits_;
   int row_bits_;  // a bucket has 2^row_bits rows
   std::vector<Arc> arcs_;
@@ -185,7 +185,7 @@ Rows rows_from_matrix(EdgeList list, std::uint64_t most_arcs) {
 
 }  // namespace
 
-Rows build_rows(EdgeList list, Block held) {
+Rows build_rows(EdgeList list, Interval held) {
   const std::uint64_t arcs = list.edges.size() * (list.directed ? 1 : 2);
   if (list.weights.empty() && held.size() == list.agents && LinkMatrix::suits(list.agents, arcs)) {
     return rows_from_matrix(std::move(list), arcs);
@@ -200,14 +200,14 @@ Rows build_rows(EdgeList list, Block held) {
   return RowBuilder<PlainArc<std::uint64_t>>(std::move(list), held, row_bits).finish();
 }
 
-Network build_network(EdgeList list, Block held) {
+Network build_network(EdgeList list, Interval held) {
   const Agent agents = list.agents;
   const bool directed = list.directed;
   return {agents, directed, held, build_rows(std::move(list), held)};
 }
 
 Network build_network(EdgeList list) {
-  const Block all{0, list.agents};
+  const Interval all{0, list.agents};
   return build_network(std::move(list), all);
 }
 

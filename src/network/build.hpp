@@ -5,6 +5,6 @@
 
 namespace credence {
 
-Rows build_rows(EdgeList list, Block held);
+Rows build_rows(EdgeList list, Interval held);
 
 }  // namespace credence

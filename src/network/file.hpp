@@ -48,7 +48,7 @@ struct NetworkFile {
 };
 
 /// Collective. Every rank gets the whole network. With `in_parts`, a file that allows it leaves
-/// each rank with only its `Block::share` of the agents.
+/// each rank with only its `Interval::share` of the agents.
 NetworkFile read_network(const FileOptions& options, const Ranks& ranks, bool in_parts);
 /// The same for a file that is open already.
 NetworkFile read_network(InputFile file, const FileOptions& options, const Ranks& ranks,

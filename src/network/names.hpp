@@ -27,14 +27,14 @@ class Names {
   }
   std::string text(Agent agent) const;
   std::optional<Agent> find(std::string_view name) const;
-  Block held() const { return held_; }
+  Interval held() const { return held_; }
 
   /// Whether the name may be that of an agent who is not here: one of another part of the network,
   /// or outside its largest component.
   std::function<bool(std::string_view)> is_elsewhere = [](std::string_view) { return false; };
 
  private:
-  Block held_;
+  Interval held_;
   std::vector<std::int64_t> integers_;
   std::vector<std::string> texts_;
   bool by_value_ = false;  // the texts are all digits, as 007 is

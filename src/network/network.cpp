@@ -4,7 +4,7 @@
 
 namespace credence {
 
-Network::Network(Agent agents, bool directed, Block held, Rows rows)
+Network::Network(Agent agents, bool directed, Interval held, Rows rows)
     : agents_(agents),
       held_(held),
       directed_(directed),
@@ -39,7 +39,7 @@ Network Network::with_rows() const {
 }
 
 std::vector<std::uint32_t> count_listeners(const Network& network, const Ranks& ranks) {
-  const Block held = network.held();
+  const Interval held = network.held();
   std::vector<std::uint32_t> listeners(held.size());
   if (!network.directed()) {
     for (Agent a = held.first; a < held.last; ++a) listeners[a - held.first] = network.degree(a);
@@ -53,7 +53,8 @@ std::vector<std::uint32_t> count_listeners(const Network& network, const Ranks& 
   ByRank<Agent> outgoing{{sources.begin(), sources.end()},
                          std::vector<std::uint64_t>(ranks.size())};
   std::ranges::sort(outgoing.values);
-  for (const Agent a : sources) ++outgoing.counts[Block::owner(a, network.agents(), ranks.size())];
+  for (const Agent a : sources)
+    ++outgoing.counts[Interval::owner(a, network.agents(), ranks.size())];
   for (const Agent source : ranks.exchange(outgoing).values) ++listeners[source - held.first];
   return listeners;
 }

@@ -43,14 +43,14 @@ struct Rows {
 /// Immutable, and cheap to copy.
 class Network {
  public:
-  Network(Agent agents, bool directed, Block held, Rows rows);
+  Network(Agent agents, bool directed, Interval held, Rows rows);
   /// Everyone listens to everyone. No edges are stored.
   static Network complete(Agent agents);
 
   /// In the whole network.
   Agent agents() const { return agents_; }
   /// The agents whose sources are here.
-  Block held() const { return held_; }
+  Interval held() const { return held_; }
   bool is_whole() const { return held_.size() == agents_; }
   bool directed() const { return directed_; }
   /// The same on every part of a network.
@@ -97,7 +97,7 @@ class Network {
   explicit Network(Agent agents) : agents_(agents), held_{0, agents} {}
 
   Agent agents_;
-  Block held_;
+  Interval held_;
   bool directed_ = false;
   bool weighted_ = false;
   std::shared_ptr<const Rows> rows_;
@@ -109,7 +109,7 @@ class Network {
 
 /// The rows of the `held` agents; edges that do not reach them are passed over. Repeated edges
 /// become one, with their weights added.
-Network build_network(EdgeList list, Block held);
+Network build_network(EdgeList list, Interval held);
 Network build_network(EdgeList list);
 
 /// How many agents listen to each held agent. Collective if the network is in parts.

@@ -47,7 +47,7 @@ Numbering number_dense(const std::vector<IdPair>& pairs, std::int64_t low, std::
   result.edges = result.agents == span + 1
                      ? translate(pairs, [=](std::int64_t id) { return id - low; })
                      : translate(pairs, count_lower);
-  const Block share = Block::share(result.agents, ranks);
+  const Interval share = Interval::share(result.agents, ranks);
   reserve_big(result.ids, share.size());
   for (std::size_t w = 0; before[w] < share.last; ++w) {
     if (before[w + 1] <= share.first) continue;
@@ -89,7 +89,7 @@ std::vector<Agent> ask_numbers(std::vector<std::int64_t> ascending, const Ranks&
   const std::uint64_t first = ranks.sum_below(own.values.size());
   result.agents = ranks.sum(own.values.size());
   for (std::size_t i = 0; i < own.values.size(); ++i) {
-    ++own.counts[Block::owner(first + i, result.agents, ranks.size())];
+    ++own.counts[Interval::owner(first + i, result.agents, ranks.size())];
   }
   result.ids = ranks.exchange(own).values;
   ByRank<Agent> answers{{}, asked.counts};
@@ -116,8 +116,8 @@ Numbering number_sparse(std::vector<IdPair>& pairs, const Ranks& ranks) {
 
 // Each rank answers for the ids from its first up to the next rank's, so that between them they
 // notice every name that is nobody's.
-Names share_of_names(std::vector<std::int64_t> ids, Block share, const Ranks& ranks) {
-  const auto firsts = ranks.gather(ids.empty() ? highest_id : ids.front());
+Names share_of_names(std::vector<std::int64_t> ids, Interval share, const Ranks& ranks) {
+  const auto firsts = ranks.all_gather(ids.empty() ? highest_id : ids.front());
   const std::int64_t low =
       share.first == 0 && !ids.empty() ? -highest_id - 1 : firsts[ranks.rank()];
   const std::int64_t high = std::accumulate(firsts.begin() + ranks.rank() + 1, firsts.end(),
@@ -150,7 +150,8 @@ void number_agents(std::vector<IdPair> pairs, const InputFile& file, Listing& li
   if (result.agents > most_agents) throw InputError(file.name() + " has over 2,000,000,000 agents");
   listing.agents = result.agents;
   listing.edges = std::move(result.edges);
-  listing.names = share_of_names(std::move(result.ids), Block::share(result.agents, ranks), ranks);
+  listing.names =
+      share_of_names(std::move(result.ids), Interval::share(result.agents, ranks), ranks);
 }
 
 }  // namespace credence

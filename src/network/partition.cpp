@@ -46,7 +46,7 @@ Partition::Partition(const Network& network, PartitionMethod method, const Ranks
   const Agent agents = network.agents();
   if (!network.is_whole() || network.is_complete() || network.arcs() == 0) {
     for (int rank = 0; rank <= ranks.size(); ++rank) {
-      cuts_.push_back(Block::share(agents, rank, ranks.size()).first);
+      cuts_.push_back(Interval::share(agents, rank, ranks.size()).first);
     }
     return;
   }
@@ -69,7 +69,7 @@ void Partition::cut_by_work(const Network& network, int parts) {
   std::uint64_t work = 0;
   Agent position = 0;
   for (int part = 0; part < parts; ++part) {
-    const std::uint64_t before = Block::share(total, part, parts).first;
+    const std::uint64_t before = Interval::share(total, part, parts).first;
     while (work < before) work += work_of_agent + network.degree(agent_at(position++));
     cuts_.push_back(position);
   }

@@ -19,7 +19,7 @@ class Partition {
 
   Agent position(Agent agent) const { return positions_.empty() ? agent : positions_[agent]; }
   Agent agent_at(Agent position) const { return order_.empty() ? position : order_[position]; }
-  Block block(int rank) const { return {cuts_[rank], cuts_[rank + 1]}; }
+  Interval block(int rank) const { return {cuts_[rank], cuts_[rank + 1]}; }
   std::span<const std::uint64_t> cuts() const { return cuts_; }
   int owner(Agent position) const;
 

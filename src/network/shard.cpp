@@ -110,7 +110,7 @@ void Shard::mark_ghosts() {
   }
   if (!host_) return;
   for (const int rank : host_->members()) {
-    const Block near = partition_.block(rank);
+    const Interval near = partition_.block(rank);
     for (std::uint64_t position = near.first; position < near.last; ++position) {
       ghosts_[position / 64].bits &= ~(std::uint64_t{1} << position % 64);
     }
@@ -128,7 +128,7 @@ void Shard::plan_halo() {
   halo_ = Halo(ranks_, std::move(positions), partition_.cuts(), rows_);
 }
 
-Shard::Collector Shard::collector(Block places, std::span<const Agent> agents) const {
+Shard::Collector Shard::collector(Interval places, std::span<const Agent> agents) const {
   const auto position = [&](std::uint64_t place) {
     return partition_.position(agents.empty() ? Agent(place) : agents[place]);
   };

@@ -57,7 +57,7 @@ class Shard {
 
   /// Collective. For the agents at `places` of the list `agents`, or of all agents if that is
   /// empty.
-  Collector collector(Block places, std::span<const Agent> agents = {}) const;
+  Collector collector(Interval places, std::span<const Agent> agents = {}) const;
 
  private:
   /// Marks the ghosts among 64 positions. Counting bits then gives a ghost's number.
@@ -78,7 +78,7 @@ class Shard {
   Ranks ranks_;
   std::shared_ptr<const Host> host_;
   Partition partition_;
-  Block own_;  // positions
+  Interval own_;  // positions
   std::vector<Agent> agents_;
   std::vector<std::uint32_t> rows_;  // by own position
   std::vector<GhostWord> ghosts_;

@@ -73,7 +73,7 @@ class NetworkSource {
 
   /// Whether `part` may be called. Never for `complete`, whose whole takes no memory.
   virtual bool has_parts() const = 0;
-  /// This rank's `Block::share` of the same network. Collective; no rank holds the whole.
+  /// This rank's `Interval::share` of the same network. Collective; no rank holds the whole.
   virtual Network part(std::uint32_t replicate, const Ranks& ranks) const = 0;
 };
 

@@ -59,7 +59,7 @@ SharedMemory map_file(const FileAddress& file, std::size_t bytes) {
 }
 
 // A large network's random reads would otherwise miss the TLB. Only pages in use can be collapsed.
-void ask_for_huge_pages(void* memory, std::size_t bytes, Block pages) {
+void ask_for_huge_pages(void* memory, std::size_t bytes, Interval pages) {
   for (std::uint64_t page = pages.first; page < pages.last; ++page) {
     static_cast<char*>(memory)[page * huge_page] = 0;
   }
@@ -87,7 +87,7 @@ Host::Host(const Ranks& all) : all_(all) {
   MPI_Comm near = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_Comm_f2c(all.handle()), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &near);
   ranks_ = Ranks(MPI_Comm_c2f(near));
-  members_ = ranks_.gather(all.rank());
+  members_ = ranks_.all_gather(all.rank());
 }
 
 Host::~Host() {
@@ -110,11 +110,11 @@ SharedMemory Host::share(std::size_t bytes) const {
     file.device = made.st_dev;
     file.inode = made.st_ino;
   });
-  file = ranks_.gather(file)[0];
+  file = ranks_.all_gather(file)[0];
   SharedMemory memory;
   all_.agree([&] {
     memory = map_file(file, bytes);
-    ask_for_huge_pages(memory.data(), bytes, Block::share(bytes / huge_page, ranks_));
+    ask_for_huge_pages(memory.data(), bytes, Interval::share(bytes / huge_page, ranks_));
   });
   return memory;
 }

@@ -94,7 +94,7 @@ void Ranks::broadcast_bytes(std::span<std::byte> bytes, int root) const {
   });
 }
 
-void Ranks::gather_bytes(const void* mine, void* all, std::size_t item) const {
+void Ranks::all_gather_bytes(const void* mine, void* all, std::size_t item) const {
   if (size_ == 1) {
     std::memcpy(all, mine, item);
     return;

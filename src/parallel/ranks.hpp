@@ -65,16 +65,16 @@ class Ranks {
 
   /// One value from each rank.
   template <class T>
-  std::vector<T> gather(const T& value) const {
+  std::vector<T> all_gather(const T& value) const {
     std::vector<T> all(size_);
-    gather_bytes(&value, all.data(), sizeof(T));
+    all_gather_bytes(&value, all.data(), sizeof(T));
     return all;
   }
 
   /// The vectors of all ranks, end to end.
   template <class T>
   std::vector<T> concatenate(const std::vector<T>& values) const {
-    const auto counts = gather<std::uint64_t>(values.size());
+    const auto counts = all_gather<std::uint64_t>(values.size());
     auto all = big_zeros<T>(std::reduce(counts.begin(), counts.end()));
     concatenate_bytes(values.data(), all.data(), counts, sizeof(T));
     return all;
@@ -96,7 +96,7 @@ class Ranks {
 
  private:
   void broadcast_bytes(std::span<std::byte> bytes, int root) const;
-  void gather_bytes(const void* mine, void* all, std::size_t item) const;
+  void all_gather_bytes(const void* mine, void* all, std::size_t item) const;
   void concatenate_bytes(const void* mine, void* all, std::span<const std::uint64_t> counts,
                          std::size_t item) const;
   std::vector<std::uint64_t> exchange_counts(const std::vector<std::uint64_t>& counts) const;
@@ -107,16 +107,16 @@ class Ranks {
 };
 
 /// The consecutive items from `first` up to but not including `last`.
-struct Block {
+struct Interval {
   std::uint64_t first = 0;
   std::uint64_t last = 0;
 
   /// The share of `part` when `count` items are cut into nearly equal parts.
-  static Block share(std::uint64_t count, int part, int parts) {
+  static Interval share(std::uint64_t count, int part, int parts) {
     const auto cut = [&](int i) { return std::uint64_t(__uint128_t{count} * i / parts); };
     return {cut(part), cut(part + 1)};
   }
-  static Block share(std::uint64_t count, const Ranks& ranks) {
+  static Interval share(std::uint64_t count, const Ranks& ranks) {
     return share(count, ranks.rank(), ranks.size());
   }
   /// The part whose share holds `item`, for a count below 2^32.
@@ -126,7 +126,7 @@ struct Block {
 
   std::uint64_t size() const { return last - first; }
   bool contains(std::uint64_t item) const { return item - first < size(); }
-  bool operator==(const Block&) const = default;
+  bool operator==(const Interval&) const = default;
 };
 
 }  // namespace credence

@@ -172,8 +172,8 @@ void for_each_phase(Settings& settings, const std::vector<Event>& events,
   };
   read_phase({}, false);
   for (auto next = events.begin(); next != events.end();) {
-    const std::span<const Event> latest =
-        std::ranges::equal_range(events, next->step, {}, &Event::step);
+    const std::span<const Event> latest(
+        next, std::ranges::upper_bound(events, next->step, {}, &Event::step));
     for (const Event& event : latest) overlay.add(event);
     next += std::ssize(latest);
     read_phase(latest, next == events.end());

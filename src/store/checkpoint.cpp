@@ -94,11 +94,11 @@ double table_bytes(const Checkpoint& checkpoint) {
 }
 
 // The bytes of a result that lie outside the datasets which the ranks fill.
-std::vector<Block> layout_of(const fs::path& result, const ResultPlan& plan) {
+std::vector<Interval> layout_of(const fs::path& result, const ResultPlan& plan) {
   const h5::File file = h5::File::read(result);
-  std::vector<Block> values{{file_size(result), file_size(result)}}, gaps;
+  std::vector<Interval> values{{file_size(result), file_size(result)}}, gaps;
   for (const std::string& path : plan.filled_paths()) values.push_back(file.dataset(path).bytes());
-  std::ranges::sort(values, {}, &Block::first);
+  std::ranges::sort(values, {}, &Interval::first);
   std::uint64_t next = 48;  // HDF5 marks the file as open in its superblock, and checks that itself
   for (const auto& [first, last] : values) {
     if (next < first) gaps.push_back({next, first});
@@ -113,7 +113,7 @@ std::uint64_t checksum_of_result(const fs::path& result, const ResultPlan& plan,
                                  StoredChecksum::Function function, const Ranks& ranks) {
   StoredChecksum sum(function, ranks);
   const auto add_all = [&](const h5::File& in) {
-    const auto add = [&](std::uint64_t condition, Block replicates, std::uint64_t step) {
+    const auto add = [&](std::uint64_t condition, Interval replicates, std::uint64_t step) {
       for (const Region& region : regions(condition, replicates, step)) {
         sum.add(in, region.path, region.box);
       }
@@ -263,7 +263,7 @@ void copy_states(const h5::Dataset& source, std::span<const Suspended> from,
     const std::uint64_t start = from[first].offset;
     std::uint64_t size = 0;  // of the states that follow each other in the source
     while (next < from.size() && from[next].offset == start + size) size += from[next++].size;
-    for (const h5::Box& piece : h5::pieces_of({Block::share(size, ranks)}, 1 << 20)) {
+    for (const h5::Box& piece : h5::pieces_of({Interval::share(size, ranks)}, 1 << 20)) {
       const auto within = [&](std::uint64_t offset) {
         return h5::Box{{offset + piece[0].first, offset + piece[0].last}};
       };

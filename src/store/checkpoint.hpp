@@ -12,7 +12,7 @@ namespace credence {
 /// Consecutive replicates of a condition.
 struct ReplicateRange {
   std::uint64_t condition;
-  Block replicates;
+  Interval replicates;
 };
 
 /// Lengthens the last of the ranges, if `range` continues it.
@@ -41,7 +41,7 @@ struct Checkpoint {
   std::uint64_t state_values = 0;
   std::uint64_t state_checksum = 0;
   std::uint64_t result_checksum = 0;  // of all that `progress` says has been written
-  std::vector<Block> layout;          // the bytes of the result that no rank writes values to
+  std::vector<Interval> layout;       // the bytes of the result that no rank writes values to
   std::uint64_t layout_checksum = 0;
 
   /// For a result that has just been laid out: everything is still to do.
@@ -53,7 +53,7 @@ struct Checkpoint {
   /// HDF5 does not check its strings, and may crash on damaged ones, so this comes before any use.
   void verify_layout(const std::filesystem::path& file, const std::filesystem::path& result) const;
   /// As `ResultPlan::regions`, for the result as it was laid out.
-  using Regions = std::function<std::vector<Region>(std::uint64_t, Block, std::uint64_t)>;
+  using Regions = std::function<std::vector<Region>(std::uint64_t, Interval, std::uint64_t)>;
   /// Collective. Throws a JobError unless the state and the results so far match their checksums.
   void verify(const std::filesystem::path& file, const std::filesystem::path& result,
               const ResultPlan& plan, const Regions& regions, const Ranks& ranks) const;

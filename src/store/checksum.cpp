@@ -13,7 +13,7 @@ namespace {
 
 // `place` stands for the dataset and the indices along the dimensions before `box`.
 template <class T>
-std::uint64_t sum_of_hashes(std::uint64_t place, std::span<const Block> box, const T*& next) {
+std::uint64_t sum_of_hashes(std::uint64_t place, std::span<const Interval> box, const T*& next) {
   const std::uint64_t start = scramble(place);
   std::uint64_t sum = 0;
   for (std::uint64_t i = box[0].first; i < box[0].last; ++i) {
@@ -55,7 +55,7 @@ void StoredChecksum::add(const h5::Group& file, const std::string& path, const h
   }
 }
 
-std::uint64_t crc_of(const std::filesystem::path& file, std::span<const Block> stretches) {
+std::uint64_t crc_of(const std::filesystem::path& file, std::span<const Interval> stretches) {
   std::ifstream in(file, std::ios::binary);
   std::vector<char> buffer(1 << 16);
   uLong crc = 0;
@@ -78,10 +78,10 @@ std::string describe_contents(const std::filesystem::path& file, const Ranks& ra
     std::uint64_t bytes = 0;
   } mine, whole;
   ranks.agree([&] {
-    const Block share = Block::share(file_size(file), ranks);
+    const Interval share = Interval::share(file_size(file), ranks);
     mine = {crc_of(file, {&share, 1}), share.size()};
   });
-  for (const Part& part : ranks.gather(mine)) {
+  for (const Part& part : ranks.all_gather(mine)) {
     whole = {crc32_combine(whole.crc, part.crc, z_off_t(part.bytes)), whole.bytes + part.bytes};
   }
   return fmt::format("crc32:{:08x} bytes:{}", whole.crc, whole.bytes);

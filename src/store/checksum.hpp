@@ -45,7 +45,7 @@ class StoredChecksum {
 };
 
 /// The CRC-32 of some stretches of a file's bytes, end to end.
-std::uint64_t crc_of(const std::filesystem::path& file, std::span<const Block> stretches);
+std::uint64_t crc_of(const std::filesystem::path& file, std::span<const Interval> stretches);
 
 /// Collective. "crc32:XXXXXXXX bytes:N".
 std::string describe_contents(const std::filesystem::path& file, const Ranks& ranks);

@@ -63,7 +63,7 @@ struct Selection {
 
 Selection select(hid_t dataset, const Box& box) {
   std::vector<hsize_t> start, count;
-  for (const Block& block : box) {
+  for (const Interval& block : box) {
     start.push_back(block.first);
     count.push_back(block.size());
   }
@@ -171,7 +171,7 @@ Handle file_access() {
 std::vector<Box> pieces_of(const Box& box, std::uint64_t most) {
   if (volume(box) == 0) return {};
   if (volume(box) <= most) return {box};
-  const auto d = std::ranges::find_if(box, [](Block b) { return b.size() > 1; }) - box.begin();
+  const auto d = std::ranges::find_if(box, [](Interval b) { return b.size() > 1; }) - box.begin();
   Box lower = box, upper = box;
   lower[d].last = upper[d].first = box[d].first + box[d].size() / 2;
   std::vector<Box> pieces = pieces_of(lower, most);
@@ -251,7 +251,7 @@ Box Dataset::extent() const {
   return box;
 }
 
-Block Dataset::bytes() const {
+Interval Dataset::bytes() const {
   const std::uint64_t size = H5Dget_storage_size(id_), first = size > 0 ? H5Dget_offset(id_) : 0;
   return {first, first + size};
 }

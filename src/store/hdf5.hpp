@@ -15,11 +15,11 @@ namespace credence::h5 {
 enum class Type { float64, int64, uint64, int32, int8, text };
 
 /// A block of indices along each dimension.
-using Box = std::vector<Block>;
+using Box = std::vector<Interval>;
 
 inline std::uint64_t volume(const Box& box) {
   std::uint64_t count = 1;
-  for (const Block& block : box) count *= block.size();
+  for (const Interval& block : box) count *= block.size();
   return count;
 }
 
@@ -67,7 +67,7 @@ class Dataset : public Object {
 
   Box extent() const;
   /// Where its values lie in the file.
-  Block bytes() const;
+  Interval bytes() const;
   bool holds_text() const;
   bool holds_integers() const;
 

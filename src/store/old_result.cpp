@@ -77,7 +77,7 @@ class ValueCopier {
   // For a dataset that the old result lacks.
   double stand_in(const Carried& carried, const std::string& path) const {
     if (path == ResultPlan::moving_truth) {  // it stood still
-      const Block condition{carried.old_condition, carried.old_condition + 1};
+      const Interval condition{carried.old_condition, carried.old_condition + 1};
       return old_.find("truth")->read<double>({condition})[0];
     }
     if (path == "failed" || path == ResultPlan::state_sizes) return 0;
@@ -93,7 +93,7 @@ class ValueCopier {
   // The dimension `along` of the box is in records of the new result.
   std::vector<double> read_records(const h5::Dataset& source, h5::Box box,
                                    std::size_t along) const {
-    const Block records = box[along];
+    const Interval records = box[along];
     const std::uint64_t each = h5::volume({box.begin() + std::ptrdiff_t(along) + 1, box.end()});
     const std::uint64_t rows = h5::volume(box) / (records.size() * each);
     std::vector<double> values(h5::volume(box));
@@ -118,7 +118,7 @@ class ValueCopier {
 
   // The room for a state differs where other replicates have networks with more links.
   std::vector<double> read_states(const h5::Dataset& source, const Carried& carried,
-                                  Block wanted) const {
+                                  Interval wanted) const {
     const ConditionPlan& condition = plan_.conditions[carried.condition];
     const std::uint64_t room = condition.state_room,
                         old_room = old_.state_room(carried.old_condition);
@@ -130,7 +130,7 @@ class ValueCopier {
       if (room == old_room) return source.read<double>({{from, from + wanted.size()}});
       const std::uint64_t count = std::min(room - within, wanted.last - at);
       if (within < old_room) {
-        const Block stored{from, from + std::min(count, old_room - within)};
+        const Interval stored{from, from + std::min(count, old_room - within)};
         std::ranges::copy(source.read<double>({stored}), &values[at - wanted.first]);
       }
       at += count;
@@ -174,7 +174,7 @@ const h5::Dataset* OldResult::find(const std::string& path) {
 }
 
 std::vector<std::uint64_t> OldResult::numbers(const std::string& path, std::uint64_t condition,
-                                              Block some) {
+                                              Interval some) {
   const h5::Dataset* dataset = find(path);
   if (!dataset) return std::vector<std::uint64_t>(some.size());
   return dataset->read<std::uint64_t>({{condition, condition + 1}, some});
@@ -221,7 +221,7 @@ void copy_values(OldResult& old, std::span<const Carried> carried, const ResultP
   ValueCopier copier(old, plan, writer);
   // Ranks take turns at pieces or, if there are many, each takes neighbouring replicates whole.
   const bool are_many = carried.size() >= 64 * std::size_t(ranks.size());
-  const Block mine = Block::share(carried.size(), are_many ? ranks : Ranks());
+  const Interval mine = Interval::share(carried.size(), are_many ? ranks : Ranks());
   std::uint64_t pieces = 0;
   for (const Carried& some : carried.subspan(mine.first, mine.size())) {
     for (Region& region : plan.regions(some.condition, some.replicates, some.step)) {

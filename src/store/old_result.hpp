@@ -21,7 +21,8 @@ class OldResult {
   /// Null if there is no such dataset. It lasts until the next call.
   const h5::Dataset* find(const std::string& path);
   /// A whole number for each of some replicates; 0 if there is no such dataset.
-  std::vector<std::uint64_t> numbers(const std::string& path, std::uint64_t condition, Block some);
+  std::vector<std::uint64_t> numbers(const std::string& path, std::uint64_t condition,
+                                     Interval some);
   /// The first step that `wanted` records and this result does not; past its end if there is none.
   std::uint64_t first_gap(const Schedule& wanted) const;
   /// Where a replicate's last state is in `ResultPlan::state_values`, if those are kept.
@@ -42,7 +43,7 @@ class OldResult {
 /// Some replicates whose values, up to and including `step` of the new result, an old one holds.
 struct Carried {
   std::uint64_t condition, old_condition;
-  Block replicates;
+  Interval replicates;
   std::uint64_t step;
 };
 

@@ -17,7 +17,7 @@ h5::Dataset add_steps(const h5::Group& group, const Schedule& schedule) {
   h5::Dataset scale = group.add_coordinate("step", Type::int64, schedule.records(), "step");
   constexpr std::uint64_t piece = 1 << 16;
   for (std::uint64_t first = 0; first < schedule.records(); first += piece) {
-    const Block records{first, std::min(first + piece, schedule.records())};
+    const Interval records{first, std::min(first + piece, schedule.records())};
     std::vector<std::uint64_t> steps;
     for (auto r = records.first; r < records.last; ++r) steps.push_back(schedule.step_of(r));
     scale.write({records}, steps.data());

@@ -39,8 +39,8 @@ double label_bytes(const ResultPlan& plan, const ConditionPlan& condition) {
 }
 
 // The part of a dimension that some replicates have written once `step` is done.
-Block written(const ResultPlan& plan, Dimension dimension, std::uint64_t condition,
-              Block replicates, std::uint64_t step) {
+Interval written(const ResultPlan& plan, Dimension dimension, std::uint64_t condition,
+                 Interval replicates, std::uint64_t step) {
   const ConditionPlan& one = plan.conditions[condition];
   const auto& starts = dimension == Dimension::last_edge ? one.last_edge_starts : one.edge_starts;
   const auto first_edge = [&](std::uint64_t replicate) {
@@ -67,7 +67,7 @@ Block written(const ResultPlan& plan, Dimension dimension, std::uint64_t conditi
 
 }  // namespace
 
-Block ConditionPlan::places_of(Block some) const {
+Interval ConditionPlan::places_of(Interval some) const {
   if (recorded.empty()) return some;
   const auto place = [&](std::uint64_t agent) {
     return std::uint64_t(std::ranges::lower_bound(recorded, agent) - recorded.begin());
@@ -91,13 +91,13 @@ std::uint64_t ResultPlan::length(Dimension dimension, std::uint64_t condition) c
                     one.agents,        one.arms,   one.hypotheses.size(), edges}[int(dimension)];
 }
 
-Block ResultPlan::states_of(std::uint64_t condition, Block some) const {
+Interval ResultPlan::states_of(std::uint64_t condition, Interval some) const {
   const ConditionPlan& one = conditions[condition];
   return {one.state_start + some.first * one.state_room,
           one.state_start + some.last * one.state_room};
 }
 
-std::vector<Region> ResultPlan::regions(std::uint64_t condition, Block some,
+std::vector<Region> ResultPlan::regions(std::uint64_t condition, Interval some,
                                         std::uint64_t step) const {
   std::vector<Region> all;
   const auto add = [&](DatasetPlan& dataset) {

@@ -97,7 +97,7 @@ struct ConditionPlan {
   bool lists_networks() const { return changes_network && has_spells; }
   Agent agent_at(std::uint64_t place) const { return recorded.empty() ? place : recorded[place]; }
   /// The places of the recorded agents among some agents.
-  Block places_of(Block some) const;
+  Interval places_of(Interval some) const;
   /// The sizes of a variable's dimensions after the agent.
   std::vector<std::uint64_t> shape_of(const VariablePlan& variable) const;
 };
@@ -143,9 +143,10 @@ struct ResultPlan {
 
   std::uint64_t length(Dimension dimension, std::uint64_t condition) const;
   /// Of `state_values`.
-  Block states_of(std::uint64_t condition, Block replicates) const;
+  Interval states_of(std::uint64_t condition, Interval replicates) const;
   /// All that is written about some replicates up to and including `step`.
-  std::vector<Region> regions(std::uint64_t condition, Block replicates, std::uint64_t step) const;
+  std::vector<Region> regions(std::uint64_t condition, Interval replicates,
+                              std::uint64_t step) const;
   /// The paths of all datasets that the ranks write to.
   std::vector<std::string> filled_paths() const;
 

@@ -6,9 +6,9 @@ namespace credence {
 namespace {
 
 // Of a condition that stores `edges` in all.
-Block edges_of_version_1(const ConditionPlan& plan, std::uint64_t edges, std::uint64_t networks,
-                         Block replicates) {
-  const Block stored{std::min(replicates.first, networks), std::min(replicates.last, networks)};
+Interval edges_of_version_1(const ConditionPlan& plan, std::uint64_t edges, std::uint64_t networks,
+                            Interval replicates) {
+  const Interval stored{std::min(replicates.first, networks), std::min(replicates.last, networks)};
   const std::vector<std::uint64_t>& starts = plan.edge_starts;
   if (starts.size() == networks + 1 && starts.back() == edges) {
     return {starts[stored.first], starts[stored.last]};
@@ -18,7 +18,8 @@ Block edges_of_version_1(const ConditionPlan& plan, std::uint64_t edges, std::ui
 }
 
 void add_agents_of_version_1(OldResult& old, const ResultPlan& plan, std::uint64_t condition,
-                             Block trajectories, Block records, std::vector<Region>& regions) {
+                             Interval trajectories, Interval records,
+                             std::vector<Region>& regions) {
   const h5::Group agents = old.file().group("agents/" + std::to_string(condition));
   const std::uint64_t networks = agents.has("edge_trajectory") ? old.trajectories() : 1;
   for (const std::string& name : agents.names()) {
@@ -41,12 +42,12 @@ void add_agents_of_version_1(OldResult& old, const ResultPlan& plan, std::uint64
 }  // namespace
 
 std::vector<Region> regions_of_version_1(OldResult& old, const ResultPlan& plan,
-                                         std::uint64_t condition, Block replicates,
+                                         std::uint64_t condition, Interval replicates,
                                          std::uint64_t step) {
   const auto names_in = [&](const char* folder) {
     return old.file().has(folder) ? old.file().group(folder).names() : std::vector<std::string>();
   };
-  const Block one{condition, condition + 1}, records{0, old.schedule().records_through(step)};
+  const Interval one{condition, condition + 1}, records{0, old.schedule().records_through(step)};
   std::vector<Region> regions;
   std::vector<std::string> groups = names_in("groups");
   groups.emplace_back();
@@ -62,7 +63,7 @@ std::vector<Region> regions_of_version_1(OldResult& old, const ResultPlan& plan,
     regions.push_back({ResultPlan::metric_path(metric), {one, replicates}});
   }
   if (replicates.first < old.trajectories()) {
-    const Block trajectories{replicates.first, std::min(replicates.last, old.trajectories())};
+    const Interval trajectories{replicates.first, std::min(replicates.last, old.trajectories())};
     add_agents_of_version_1(old, plan, condition, trajectories, records, regions);
   }
   return regions;

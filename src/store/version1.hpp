@@ -8,7 +8,7 @@ namespace credence {
 /// What `ResultPlan::regions` was for this file, which its checkpoint's checksum covers. `plan` is
 /// that of the same run file today.
 std::vector<Region> regions_of_version_1(OldResult& old, const ResultPlan& plan,
-                                         std::uint64_t condition, Block replicates,
+                                         std::uint64_t condition, Interval replicates,
                                          std::uint64_t step);
 
 /// Version 1 judged every agent, by a default tolerance if need be.

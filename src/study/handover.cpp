@@ -45,7 +45,7 @@ void copy_in_place(Batch& from, Batch& to, CarriedField field) {
 struct Senders {
   Senders(const Replicate& replicate, const StateShare& state) {
     const Network& network = replicate.shard->network();
-    const Block agents = Block::share(network.agents(), replicate.shard->ranks());
+    const Interval agents = Interval::share(network.agents(), replicate.shard->ranks());
     for (Agent agent = agents.first; agent < agents.last; ++agent) {
       const std::span<const Agent> sources = network.sources(agent);
       const auto later = std::ranges::lower_bound(sources, agent);

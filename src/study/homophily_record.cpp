@@ -17,7 +17,7 @@ double assortativity_of_means(Batch& batch, std::size_t lane, const Network& net
   for (std::size_t row = 0; row < by_row.size(); ++row) {
     by_row[row] = by_cell[row * layout.lanes() + lane];
   }
-  const Block all{0, layout.ranks().is_root() ? network.agents() : 0};
+  const Interval all{0, layout.ranks().is_root() ? network.agents() : 0};
   const std::vector<double> means = layout.replicate(lane).shard->collector(all).collect(by_row);
   if (means.empty()) return std::nan("");
   // In a consensus, only rounding errors would be left to correlate.

@@ -7,7 +7,7 @@ namespace {
 
 // Calls visit(source, target, weight). An undirected edge goes from its lower agent to its higher.
 template <class Visit>
-void for_each_edge(const Network& network, Block agents, Visit visit) {
+void for_each_edge(const Network& network, Interval agents, Visit visit) {
   for (Agent agent = agents.first; agent < agents.last; ++agent) {
     if (network.loop(agent) > 0) visit(agent, agent, network.loop(agent));
     const std::span<const Agent> sources = network.sources(agent);
@@ -66,7 +66,7 @@ class EdgeWriter {
   }
 
   void flush() {
-    const Block edges{first_, next()};
+    const Interval edges{first_, next()};
     const auto write = [&]<class T>(const char* name, std::vector<T>& values) {
       writer_.write<T>({prefix_ + name, {edges}}, values);
       values.clear();
@@ -102,13 +102,13 @@ Measures measure_for(const Replicate& replicate, const Network& network) {
 
 std::uint64_t count_share_of_edges(const Network& network, const Ranks& team) {
   std::uint64_t count = 0;
-  for_each_edge(network, Block::share(network.agents(), team),
+  for_each_edge(network, Interval::share(network.agents(), team),
                 [&](Agent, Agent, double) { ++count; });
   return count;
 }
 
 std::uint64_t count_share_of_arrows(const Network& network, const Ranks& team) {
-  const Block share = Block::share(network.agents(), team);
+  const Interval share = Interval::share(network.agents(), team);
   std::uint64_t count = 0;
   for (Agent agent = share.first; agent < share.last; ++agent) {
     count += network.degree(agent) + (network.loop(agent) > 0 ? 1 : 0);
@@ -191,7 +191,8 @@ void NetworkRecorder::record_measures(const Replicate& replicate, const Measures
 void NetworkRecorder::record_agents(const Replicate& replicate) {
   const ConditionPlan& plan = plan_.conditions[replicate.condition];
   const Network& network = replicate.shard->network();
-  const Block places = plan.places_of(Block::share(network.agents(), replicate.shard->ranks()));
+  const Interval places =
+      plan.places_of(Interval::share(network.agents(), replicate.shard->ranks()));
   const auto write = [&]<class T>(const std::string& name, h5::Box box, T /*type*/, auto value_of) {
     std::vector<T> values(places.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -225,7 +226,7 @@ void NetworkRecorder::record_edges(const Replicate& replicate) {
   std::uint64_t first = plan.edge_starts[replicate.number];
   if (team.size() > 1) first += team.sum_below(count_share_of_edges(network, team));
   EdgeWriter edges(writer_, plan, replicate, "", first);
-  for_each_edge(network, Block::share(network.agents(), team),
+  for_each_edge(network, Interval::share(network.agents(), team),
                 [&](Agent source, Agent target, double weight) {
                   edges.add({source, target}, weight);
                 });

@@ -97,7 +97,7 @@ void ReplicateFactory::measure_states() {
   std::vector<std::uint64_t> rooms(plan.conditions.size());
   const auto measure = [&](std::size_t c, const Ranks& sharers) {
     const Phase& last = condition(c)->phases.back();
-    const Block own = Block::share(last.source->redraws() ? plan.replicates : 1, sharers);
+    const Interval own = Interval::share(last.source->redraws() ? plan.replicates : 1, sharers);
     for (std::uint64_t replicate = own.first; replicate < own.last; ++replicate) {
       const Network links = network(last, c, replicate);
       rooms[c] = std::max(rooms[c], state_size(last.model, links, study_.team(c)));

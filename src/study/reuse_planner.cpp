@@ -100,7 +100,7 @@ class ReusePlanner {
   }
 
   std::vector<OldReplicate> replicates_of(std::uint64_t condition) {
-    const Block common{0, std::min(plan_.replicates, old_.replicates())};
+    const Interval common{0, std::min(plan_.replicates, old_.replicates())};
     const auto last_steps = old_.numbers("last_step", condition, common);
     const auto failed = old_.numbers("failed", condition, common);
     const auto sizes = old_.numbers(ResultPlan::state_sizes, condition, common);
@@ -221,7 +221,7 @@ class ReusePlanner {
   std::string changes_, program_;
   bool has_states_ = old_.find(ResultPlan::state_sizes) != nullptr;
   std::unordered_map<std::uint64_t, std::uint64_t> by_fingerprint_;  // the old conditions
-  std::multimap<std::uint64_t, Block> unstarted_;                    // by old condition
+  std::multimap<std::uint64_t, Interval> unstarted_;                 // by old condition
   std::multimap<std::uint64_t, Suspended> suspended_;
   ReusePlan made_;
   std::uint64_t whole_ = 0;

@@ -13,7 +13,7 @@ class LinkCollector {
   explicit LinkCollector(const Shard& shard) {
     const Network& network = shard.network();
     const Ranks& ranks = shard.ranks();
-    const Block share = Block::share(network.agents(), ranks);
+    const Interval share = Interval::share(network.agents(), ranks);
     std::vector<double> starts;  // of each row's links, among the rank's
     std::uint64_t next = 0;
     for (const Agent agent : shard.agents()) {
@@ -42,12 +42,12 @@ class LinkCollector {
   }
 
   const Shard::Collector& collector() const { return collector_; }
-  Block share() const { return share_; }
+  Interval share() const { return share_; }
   std::size_t rows_size() const { return rows_size_; }
 
  private:
   Shard::Collector collector_;
-  Block share_;
+  Interval share_;
   std::size_t rows_size_;
 };
 
@@ -56,7 +56,7 @@ struct Part {
   Field field;
   std::size_t column;
   const Shard::Collector* collector;  // null for a field of the replicate, which every rank has
-  Block in_file;
+  Interval in_file;
   std::size_t rows_size;  // the values that the batch has of it here
 };
 
@@ -65,7 +65,7 @@ void for_each_part(Batch& batch, std::size_t lane, std::uint64_t offset, Visit v
   const Model& model = batch.layout().model();
   const Shard& shard = *batch.layout().replicate(lane).shard;
   const Agent agents = shard.network().agents();
-  const Block share = Block::share(agents, shard.ranks());
+  const Interval share = Interval::share(agents, shard.ranks());
   const Shard::Collector of_agents = shard.collector(share);
   std::unique_ptr<LinkCollector> of_links;
   for (const Field field : model.registry.saved_fields()) {
@@ -80,7 +80,7 @@ void for_each_part(Batch& batch, std::size_t lane, std::uint64_t offset, Visit v
       part = {field, 0, &of_links->collector(), of_links->share(), of_links->rows_size()};
       length = agents + all_arcs(shard.network(), shard.ranks());
     }
-    for (const Block own = part.in_file; part.column < model.columns_of(spec); ++part.column) {
+    for (const Interval own = part.in_file; part.column < model.columns_of(spec); ++part.column) {
       part.in_file = {offset + own.first, offset + own.last};
       visit(part);
       offset += length;

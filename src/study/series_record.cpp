@@ -93,7 +93,8 @@ void SeriesRecorder::for_each_run(Progress least, Visit visit) const {
            ids_[last] == std::pair(condition, number + last - first)) {
       ++last;
     }
-    visit(Block{first, last}, h5::Box{{condition, condition + 1}, {number, number + last - first}});
+    visit(Interval{first, last},
+          h5::Box{{condition, condition + 1}, {number, number + last - first}});
   }
 }
 
@@ -101,7 +102,7 @@ void SeriesRecorder::write_records(Progress least) {
   const std::size_t datasets = latest_.paths.size(), record_size = latest_.values.size();
   const std::size_t count = records_.size() / record_size;
   std::vector<double> values;
-  for_each_run(least, [&](Block indices, h5::Box box) {
+  for_each_run(least, [&](Interval indices, h5::Box box) {
     box.push_back({first_record_, first_record_ + count});
     values.resize(indices.size() * count);
     for (std::size_t d = 0; d < datasets; ++d) {
@@ -127,7 +128,7 @@ void SeriesRecorder::flush() {
   }
   write_records(Progress::ended);
   first_record_ = next_of_the_running;
-  for_each_run(Progress::ended, [&](Block indices, const h5::Box& box) {
+  for_each_run(Progress::ended, [&](Interval indices, const h5::Box& box) {
     std::vector<double> values(indices.size());
     for (std::size_t d = 0; d < finals_.paths.size(); ++d) {
       for (std::size_t r = 0; r < values.size(); ++r) values[r] = finals_.of(indices.first + r)[d];

@@ -62,7 +62,7 @@ class LastValues {
     if (extent_.size() < 2) dataset_.reset();  // an axis of an older result has this name
   }
 
-  void load(Block conditions, Block replicates) {
+  void load(Interval conditions, Interval replicates) {
     if (!dataset_) return;
     h5::Box box{conditions, replicates};
     if (extent_.size() > 2) box.push_back({extent_[2].last - 1, extent_[2].last});
@@ -80,7 +80,7 @@ class LastValues {
 
 // Many small conditions share a piece, since a read costs as much as a thousand values.
 void for_each_piece(std::uint64_t conditions, std::uint64_t replicates,
-                    const std::function<void(Block, Block)>& visit) {
+                    const std::function<void(Interval, Interval)>& visit) {
   constexpr std::uint64_t cells = 1 << 16;
   const std::uint64_t together = std::max<std::uint64_t>(1, cells / replicates);
   for (std::uint64_t c = 0; c < conditions; c += together) {
@@ -239,7 +239,7 @@ void StoredResult::for_each_ending(const std::function<void(const Ending&)>& vis
                   .measures = figures,
                   .metrics = std::span(values).subspan(measures.size())};
   };
-  for_each_piece(conditions.size(), replicates, [&](Block some, Block theirs) {
+  for_each_piece(conditions.size(), replicates, [&](Interval some, Interval theirs) {
     for (LastValues* one : {&outcome, &failed, &last_step, &moving_truth}) one->load(some, theirs);
     for (LastValues& column : columns) column.load(some, theirs);
     std::size_t cell = 0;

@@ -34,7 +34,7 @@ void add_unstarted(const Study& study, std::vector<ReplicateRange> ranges, doubl
                std::uint64_t(std::max(1.0, seconds / seconds_of(study, condition, double(batch))));
         tasks.push_back({condition});
       }
-      const Block taken{replicates.first, std::min(replicates.first + room, replicates.last)};
+      const Interval taken{replicates.first, std::min(replicates.first + room, replicates.last)};
       tasks.back().unstarted.push_back({condition, taken});
       room -= taken.size();
       replicates.first = taken.last;
@@ -64,7 +64,7 @@ std::vector<ReplicateRange> take_replicates(std::vector<ReplicateRange>& ranges,
                                             std::uint64_t count) {
   std::vector<ReplicateRange> taken;
   for (auto& [condition, replicates] : ranges) {
-    const Block some{replicates.first, std::min(replicates.first + count, replicates.last)};
+    const Interval some{replicates.first, std::min(replicates.first + count, replicates.last)};
     if (some.size() == 0) break;
     taken.push_back({condition, some});
     replicates.first = some.last;

@@ -47,7 +47,7 @@ TrajectoryRecorder::TrajectoryRecorder(const ResultPlan& plan,
   for (const Replicate& one : replicates) {
     if (one.number >= plan.trajectories) continue;
     const ConditionPlan& condition = plan.conditions[one.condition];
-    const Block places = Block::share(condition.agents, one.shard->ranks());
+    const Interval places = Interval::share(condition.agents, one.shard->ranks());
     tracks_[one.index] = {one.condition,
                           one.number,
                           places,

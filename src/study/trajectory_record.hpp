@@ -30,13 +30,13 @@ class TrajectoryRecorder {
 
  private:
   struct Buffer {
-    Block records;
+    Interval records;
     std::vector<double> values;
   };
 
   struct Track {
     std::uint64_t condition, number;
-    Block places;  // this rank's share of the recorded agents
+    Interval places;  // this rank's share of the recorded agents
     Shard::Collector collector;
     std::vector<Buffer> buffers;  // by variable
   };

@@ -59,7 +59,7 @@ bool Worker::work(const std::function<bool()>& time_is_up) {
     const double per_step = study_.demand(task_.first_condition).seconds_per_step;
     mine.held_work = work_in(task_) + (run_ ? run_->steps_left() * per_step : 0);
   }
-  return settle(ranks_.gather(mine));
+  return settle(ranks_.all_gather(mine));
 }
 
 // Updates the queue and the turns from every rank's report. Idle ranks get the first turns, so that

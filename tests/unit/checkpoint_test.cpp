@@ -15,8 +15,8 @@ Progress some_progress() {
 TEST(Checkpoint, WhatIsNeitherUnstartedNorSuspendedIsFinished) {
   const std::vector<ReplicateRange> finished = some_progress().finished(2, 10);
   ASSERT_EQ(finished.size(), 2);
-  EXPECT_EQ(finished[0].replicates, (Block{0, 4}));
-  EXPECT_EQ(finished[1].replicates, (Block{5, 6}));
+  EXPECT_EQ(finished[0].replicates, (Interval{0, 4}));
+  EXPECT_EQ(finished[1].replicates, (Interval{5, 6}));
 }
 
 TEST(Checkpoint, ReadsAsItWasWrittenUnlessItIsCutShort) {
@@ -28,7 +28,7 @@ TEST(Checkpoint, ReadsAsItWasWrittenUnlessItIsCutShort) {
   EXPECT_EQ(read.run, 42);
   EXPECT_EQ(read.seconds, 1.5);
   ASSERT_EQ(read.progress.unstarted.size(), 2);
-  EXPECT_EQ(read.progress.unstarted[0].replicates, (Block{6, 10}));
+  EXPECT_EQ(read.progress.unstarted[0].replicates, (Interval{6, 10}));
   ASSERT_EQ(read.progress.suspended.size(), 1);
   EXPECT_EQ(read.progress.suspended[0].step, 17);
 

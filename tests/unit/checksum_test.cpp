@@ -18,7 +18,7 @@ TEST(Checksum, ThePiecesOfABoxAddUpToTheWhole) {
   std::mt19937 draw(1);
   for (int trial = 0; trial < 200; ++trial) {
     h5::Box box(1 + draw() % 4);
-    for (Block& block : box) {
+    for (Interval& block : box) {
       block.first = draw() % 5;
       block.last = block.first + 1 + draw() % 6;
     }

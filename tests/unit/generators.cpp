@@ -22,7 +22,7 @@ std::unique_ptr<NetworkSource> open(const std::string& keys, std::uint64_t seed 
   return open_network(settings, seed, false, context);
 }
 
-std::vector<Edge> arcs_into(const Network& any, Block agents) {
+std::vector<Edge> arcs_into(const Network& any, Interval agents) {
   const Network network = any.with_rows();
   std::vector<Edge> arcs;
   for (Agent agent = agents.first; agent < agents.last; ++agent) {
@@ -200,7 +200,7 @@ TEST(DistributedGenerators, PartsEqualTheWhole) {
               keys.starts_with("kind = 'complete'") || keys.starts_with("kind = 'regular'"));
     for (std::uint32_t replicate = 0; replicate < 3 && source->has_parts(); ++replicate) {
       const Network part = source->part(replicate, ranks);
-      EXPECT_EQ(part.held(), Block::share(source->agents(), ranks));
+      EXPECT_EQ(part.held(), Interval::share(source->agents(), ranks));
       EXPECT_TRUE(arcs_of(part) == arcs_into(source->whole(replicate), part.held())) << keys;
     }
   }

@@ -14,7 +14,7 @@ TEST(DistributedHalo, BringsEachRankTheValuesThatItWants) {
   const auto value_of = [](std::size_t item, std::size_t channel) { return item + 0.5 * channel; };
   std::vector<std::uint64_t> cuts;
   for (int rank = 0; rank <= ranks.size(); ++rank) cuts.push_back(rank * each);
-  const Block own{cuts[ranks.rank()], cuts[ranks.rank() + 1]};
+  const Interval own{cuts[ranks.rank()], cuts[ranks.rank() + 1]};
 
   std::vector<std::uint32_t> rows, wanted;
   std::vector<double> sent(channels * stride), received(channels * stride);

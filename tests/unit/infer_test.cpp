@@ -36,7 +36,7 @@ TEST(CrossCheck, CatchesDrawsFromAnotherPosterior) {
 }
 
 TEST(CrossCheck, CatchesChainsThatDifferInPlaceOrSpread) {
-  for (const auto [shift, stretch] : {Pair{0.03, 1}, Pair{0, 2}}) {
+  for (const auto [shift, stretch] : {Vector2{0.03, 1}, Vector2{0, 2}}) {
     Fit fit = coin_fit(50);
     std::vector<double> draws = fit.mcmc.value_or(Mcmc()).chains.draws;
     for (double& draw : std::span(draws).first(draws_per_chain)) {

@@ -19,7 +19,7 @@ EdgeList random_edges(std::mt19937_64& random, Agent agents, std::size_t count) 
 
 using Arcs = std::map<std::pair<Agent, Agent>, double>;
 
-Arcs arcs_of(const Network& network, Block block) {
+Arcs arcs_of(const Network& network, Interval block) {
   Arcs arcs;
   for (Agent agent = block.first; agent < block.last; ++agent) {
     EXPECT_TRUE(std::ranges::is_sorted(network.sources(agent)));
@@ -43,7 +43,7 @@ TEST(BuildNetwork, AgreesWithAMap) {
                                       {300'000, 500}}) {
     for (int trial = 0; trial < 4; ++trial) {
       const EdgeList list = random_edges(random, agents, count);
-      const Block held = Block::share(agents, trial / 2, trial + 1);
+      const Interval held = Interval::share(agents, trial / 2, trial + 1);
       Arcs expected;
       for (std::size_t e = 0; e < list.edges.size(); ++e) {
         const auto [a, b] = list.edges[e];
@@ -186,9 +186,10 @@ TEST(EdgeListInParts, IsTheSameOnAnyRanks) {
     const NetworkFile alone = read("a.csv", text, options);
     for (const bool in_parts : {false, true}) {
       const NetworkFile file = read("a.csv", text, options, world, in_parts);
-      const Block held = file.network.held();
-      EXPECT_TRUE(in_parts ? trial % 7 == 6 || held == Block::share(alone.network.agents(), world)
-                           : file.network.is_whole());
+      const Interval held = file.network.held();
+      EXPECT_TRUE(in_parts
+                      ? trial % 7 == 6 || held == Interval::share(alone.network.agents(), world)
+                      : file.network.is_whole());
       EXPECT_EQ(file.note, alone.note);
       EXPECT_EQ(file.network.weighted(), alone.network.weighted());
       EXPECT_TRUE(arcs_of(file.network, held) == arcs_of(alone.network, held)) << trial;

@@ -28,7 +28,7 @@ class SmallStudy {
   const Study& study() const { return study_; }
 
   /// Replicates of the first condition, at step 0.
-  std::unique_ptr<Batch> start(Block replicates) {
+  std::unique_ptr<Batch> start(Interval replicates) {
     const ReplicateRange range{0, replicates};
     auto batch = std::make_unique<Batch>(factory_.make({&range, 1}), std::vector<Field>{});
     batch->start();

@@ -64,7 +64,7 @@ Prior amend_beta(Assembly& setup, Prior prior, std::size_t group, std::size_t ar
     read("beta", parameter_range, prior[1], 1);
     return prior;
   }
-  prior = converted(prior, [](double a, double b) { return Pair{a / (a + b), a + b}; });
+  prior = converted(prior, [](double a, double b) { return Vector2{a / (a + b), a + b}; });
   read("mean", {.low = 0, .high = 1, .open_low = true, .open_high = true}, prior[0], 0.5);
   read("strength", parameter_range, prior[1], 2);
   return converted(prior, BetaFormulas::from_mean);
@@ -183,7 +183,7 @@ class Conjugate final : public FamilyKernels {
   template <class... Stages>
   static void update(const Agents& agents, Stages... stages) {
     agents.each([belief = agents.belief(), stages...](std::size_t i) {
-      Pair state{belief[0][i], belief[1][i]};
+      Vector2 state{belief[0][i], belief[1][i]};
       ((state = stages(i, state[0], state[1])), ...);
       belief[0][i] = state[0];
       belief[1][i] = state[1];
@@ -198,16 +198,17 @@ class Conjugate final : public FamilyKernels {
   static auto adopting_if_taken(NewMeans means) {
     return
         [adopt = adopting(means.means), takers = means.takers](std::size_t i, double a, double b) {
-          const Pair adopted = adopt(i, a, b);
-          return Pair{math::select(takers[i] == 0, a, adopted[0]),
-                      math::select(takers[i] == 0, b, adopted[1])};
+          const Vector2 adopted = adopt(i, a, b);
+          return Vector2{math::select(takers[i] == 0, a, adopted[0]),
+                         math::select(takers[i] == 0, b, adopted[1])};
         };
   }
 
   static auto forgetting(Fading fading) {
     return [fading](std::size_t i, double a, double b) {
       const double share = fading.shares[i], kept = 1 - share;
-      return Pair{share * fading.priors[0][i] + kept * a, share * fading.priors[1][i] + kept * b};
+      return Vector2{share * fading.priors[0][i] + kept * a,
+                     share * fading.priors[1][i] + kept * b};
     };
   }
 
@@ -215,15 +216,15 @@ class Conjugate final : public FamilyKernels {
   auto learning(const Seen& seen) const {
     return [seen, sd = sd_](std::size_t i, double a, double b) {
       const auto [total, size] = seen.at(i);
-      const Pair evidence = Likelihood{Formulas::kind, sd}.evidence_of_total(total, size);
-      return Pair{a + evidence[0], b + evidence[1]};
+      const Vector2 evidence = Likelihood{Formulas::kind, sd}.evidence_of_total(total, size);
+      return Vector2{a + evidence[0], b + evidence[1]};
     };
   }
 
   static auto telling(double* told) {
     return [told](std::size_t i, double a, double b) {
       told[i] = Formulas::mean(a, b);
-      return Pair{a, b};
+      return Vector2{a, b};
     };
   }
 

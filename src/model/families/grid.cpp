@@ -113,7 +113,7 @@ void Grid::update_two(const Agents& agents, const Seen& seen) const {
     return vectorize_any(agents.size(), [=, sd = likelihood_.sd, of_first = weights_[0],
                                          of_second = weights_[1]](std::size_t i) {
       const auto [total, size] = seen.at(i);
-      const Pair evidence = Likelihood{kind, sd}.evidence_of_total(total, size);
+      const Vector2 evidence = Likelihood{kind, sd}.evidence_of_total(total, size);
       const double first = belief[0][i] + Likelihood::log_likelihood(evidence, of_first);
       const double second = belief[1][i] + Likelihood::log_likelihood(evidence, of_second);
       const double largest = math::max(first, second);
@@ -137,7 +137,7 @@ void Grid::update(const Agents& agents, const Seen& seen) const {
   const Columns evidence = agents.scratch(2);
   agents.each([=, likelihood = likelihood_](std::size_t i) {
     const auto [total, size] = seen.at(i);
-    const Pair pair = likelihood.evidence_of_total(total, size);
+    const Vector2 pair = likelihood.evidence_of_total(total, size);
     evidence[0][i] = pair[0];
     evidence[1][i] = pair[1];
   });

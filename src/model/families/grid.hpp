@@ -42,7 +42,7 @@ class Grid final : public FamilyKernels {
   void convictions(const Agents& agents, double threshold, double* convictions) const;
 
   /// What evidence adds to the log-credence of a hypothesis.
-  const Pair& weights(std::size_t hypothesis) const { return weights_[hypothesis]; }
+  const Vector2& weights(std::size_t hypothesis) const { return weights_[hypothesis]; }
 
  private:
   void read_priors(Assembly& setup);
@@ -52,7 +52,7 @@ class Grid final : public FamilyKernels {
   void update_two(const Agents& agents, const Seen& seen) const;
 
   Likelihood likelihood_;
-  std::vector<Pair> weights_;
+  std::vector<Vector2> weights_;
   std::vector<std::vector<double>> priors_;  // by group; empty for "random"
   std::optional<StartValue> credences_;      // NaN for the groups that go by `priors_`
   std::uint64_t seed_;

@@ -65,7 +65,7 @@ class MomentMixture final : public Rule, public Impartial {
       sum[0] += message.weight * ((message[0] - mean[i]) * (message[0] - mean[i]));
     });
     agents.each([=, belief = agents.belief()](std::size_t i) {
-      const Pair state = Formulas::with_moments(mean[i], variance[i]);
+      const Vector2 state = Formulas::with_moments(mean[i], variance[i]);
       belief[0][i] = state[0];
       belief[1][i] = state[1];
     });

@@ -50,7 +50,7 @@ class Mistrust final : public Rule, public NeedsEvidence, public Pairwise, publi
   void send(const Agents& agents, Columns message) const override {
     agents.each([message, seen = agents.evidence(), likelihood = likelihood_,
                  weights = weights_](std::size_t i) {
-      const Pair evidence = likelihood.evidence_of_total(seen.total[i], seen.size[i]);
+      const Vector2 evidence = likelihood.evidence_of_total(seen.total[i], seen.size[i]);
       message[log_ratio][i] = Likelihood::log_likelihood(evidence, weights[1]) -
                               Likelihood::log_likelihood(evidence, weights[0]);
     });
@@ -139,8 +139,8 @@ class Mistrust final : public Rule, public NeedsEvidence, public Pairwise, publi
   }
 
   Likelihood likelihood_;
-  Pair hypotheses_;
-  std::array<Pair, 2> weights_;
+  Vector2 hypotheses_;
+  std::array<Vector2, 2> weights_;
   Parameter mistrust_;
 };
 

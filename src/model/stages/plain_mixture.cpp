@@ -94,7 +94,7 @@ class PlainMixture {
   auto log_likelihood(Evidence seen, std::size_t h) const {
     return
         [seen, likelihood = model_.world->likelihood, weights = grid_.weights(h)](std::size_t i) {
-          const Pair evidence = likelihood.evidence_of_total(seen.total[i], seen.size[i]);
+          const Vector2 evidence = likelihood.evidence_of_total(seen.total[i], seen.size[i]);
           return Likelihood::log_likelihood(evidence, weights);
         };
   }

@@ -110,7 +110,7 @@ class EdgeListing {
       return std::min(pair.source, pair.target) >= 1 && std::max(pair.source, pair.target) <= most;
     };
     if (found_.named || ranks.any(!std::ranges::all_of(found_.pairs, is_counted))) return;
-    const Block share = Block::share(most, ranks);
+    const Interval share = Interval::share(most, ranks);
     for (std::int64_t id = share.first + 1; id <= std::int64_t(share.last); ++id)
       found_.pairs.push_back({id, id});
   }
@@ -200,7 +200,7 @@ std::string_view share_of_lines(std::string_view text, const Ranks& ranks) {
     if (offset > 0) take_line(rest);
     return rest.data();
   };
-  const Block bytes = Block::share(text.size(), ranks);
+  const Interval bytes = Interval::share(text.size(), ranks);
   return {line_start(bytes.first), line_start(bytes.last)};
 }
 

@@ -131,7 +131,7 @@ class Growth {
 
   const Draw& draw_;
   Agent links_;
-  Block held_;  // the edges that the held agents make
+  Interval held_;  // the edges that the held agents make
   std::vector<Edge> edges_;
   std::vector<Redrawn> redrawn_;
   std::unordered_map<std::uint64_t, Agent> redrawn_earlier_;  // on lower ranks

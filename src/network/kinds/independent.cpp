@@ -71,7 +71,7 @@ struct Blocks {
     std::vector<Edge> edges;
     reserve_big(edges,
                 static_cast<std::size_t>(1.1 * arcs() / agents() * double(draw.held.size())));
-    draw.for_each_run(agents(), [&](Block run) {
+    draw.for_each_run(agents(), [&](Interval run) {
       Trials trials(draw.long_stream(run.first));
       auto next_block = std::ranges::upper_bound(starts, run.first);
       for (Agent agent = run.first; agent < run.last; ++agent) {

@@ -30,7 +30,7 @@ Recipe read_recipe(const Setting& kind, Settings& settings) {
 
 Network generate(const Recipe& recipe, const RandomKey& key, std::uint32_t replicate,
                  const Ranks& ranks) {
-  const Draw draw{key, replicate, ranks, Block::share(recipe.agents, ranks)};
+  const Draw draw{key, replicate, ranks, Interval::share(recipe.agents, ranks)};
   std::vector<Edge> edges = recipe.edges(draw);
   if (!recipe.directed) {
     const std::vector<Edge> arrived = send_to_sources(edges, recipe.agents, draw);
@@ -57,7 +57,8 @@ std::vector<Edge> send_to_sources(std::span<const Edge> edges, Agent agents, con
   if (ranks == 1) return {};
   const auto for_each_leaving = [&](auto visit) {
     for (const Edge edge : edges) {
-      if (!draw.held.contains(edge.source)) visit(edge, Block::owner(edge.source, agents, ranks));
+      if (!draw.held.contains(edge.source))
+        visit(edge, Interval::owner(edge.source, agents, ranks));
     }
   };
   ByRank<Edge> outgoing{{}, std::vector<std::uint64_t>(ranks)};

@@ -21,7 +21,7 @@ struct Draw {
   RandomKey key;
   std::uint32_t replicate;
   Ranks ranks;
-  Block held;
+  Interval held;
 
   Stream stream(Agent agent, std::uint32_t step = 0) const { return {key, replicate, agent, step}; }
   LongStream long_stream(Agent agent, std::uint32_t step = 0) const {
@@ -34,7 +34,7 @@ struct Draw {
   void for_each_run(Agent agents, Visit visit) const {
     for (std::uint64_t first = held.first / run_length * run_length; first < held.last;
          first += run_length) {
-      visit(Block{first, std::min<std::uint64_t>(first + run_length, agents)});
+      visit(Interval{first, std::min<std::uint64_t>(first + run_length, agents)});
     }
   }
 };
@@ -60,7 +60,7 @@ struct Recipe {
 /// Asks for the keys of the kind that `kind` names.
 Recipe read_recipe(const Setting& kind, Settings& settings);
 
-/// Collective. The `Block::share` of the agents for this one of `ranks`.
+/// Collective. The `Interval::share` of the agents for this one of `ranks`.
 Network generate(const Recipe& recipe, const RandomKey& key, std::uint32_t replicate,
                  const Ranks& ranks);
 

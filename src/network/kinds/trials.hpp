@@ -25,7 +25,7 @@ class Trials {
 
   /// Calls `visit(agent)`, in ascending order, for those of `agents` whose toss succeeds.
   template <class Visit>
-  void for_each_success(Block agents, const Chance& chance, Visit visit) {
+  void for_each_success(Interval agents, const Chance& chance, Visit visit) {
     if (chance.hazard == 0) return;
     for (Agent next = agents.first; next < agents.last; ++next) {
       const double failures = distance_ * chance.inverse, left = Agent(agents.last - next);

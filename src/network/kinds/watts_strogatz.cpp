@@ -22,7 +22,7 @@ std::vector<std::vector<Agent>> choose_movers(const Draw& draw, Agent agents, Ag
   std::vector<std::vector<Agent>> movers(laps);
   for (auto& in_lap : movers)
     in_lap.reserve(std::size_t(1.1 * rewire * double(draw.held.size())) + 16);
-  draw.for_each_run(agents, [&](Block run) {
+  draw.for_each_run(agents, [&](Interval run) {
     Trials trials(draw.long_stream(run.first, laps));
     for (auto& in_lap : movers) {
       trials.for_each_success(run, chance, [&](Agent agent) {
