@@ -23,14 +23,28 @@ std::vector<CarriedField> carried_fields(const Registry& from, const Model& next
   return carried;
 }
 
-// The agents have the same cells in both batches.
-void copy_in_place(Batch& from, Batch& to, CarriedField field) {
+/// For each real cell of one layout, the agent's cell in another that has it on the same rank.
+std::vector<std::uint32_t> new_cells(const Layout& from, const Layout& to) {
+  std::vector<std::uint32_t> cells(from.real_cells());
+  for (std::size_t lane = 0; lane < from.lanes(); ++lane) {
+    const Shard& shard = *to.replicate(lane).shard;
+    for (std::size_t cell = lane; cell < cells.size(); cell += from.lanes()) {
+      const std::size_t row = shard.place(from.numbers()[cell]) - shard.first_place();
+      cells[cell] = std::uint32_t(row * to.lanes() + lane);
+    }
+  }
+  return cells;
+}
+
+// Without `cells` the agents keep theirs, as they must for a field of links.
+void copy_locally(Batch& from, Batch& to, CarriedField field, std::span<const std::uint32_t> cells) {
   const Layout& layout = to.layout();
   const Columns old = from.state().columns(field.from), now = to.state().columns(field.to);
   std::vector<double> values;
   for (std::size_t c = 0; c < now.count; ++c) {
     if (layout.model().registry[field.to].scope == Scope::agent) {
-      std::copy_n(old[c], layout.cells(), now[c]);
+      if (cells.empty()) std::copy_n(old[c], layout.cells(), now[c]);
+      for (std::size_t cell = 0; cell < cells.size(); ++cell) now[c][cells[cell]] = old[c][cell];
       continue;
     }
     for (std::size_t lane = 0; lane < layout.replicates().size(); ++lane) {
@@ -116,9 +130,13 @@ void hand_over(Batch& from, Batch& to) {
   const bool keeps_rows =
       !resets_links && std::ranges::equal(from.layout().replicates(), to.layout().replicates(), {},
                                           &Replicate::shard, &Replicate::shard);
+  const bool has_new_links = !keeps_rows && to.layout().model().has_link_fields();
+  const bool is_local = keeps_rows || (!has_new_links && to.layout().ranks().size() == 1);
+  std::vector<std::uint32_t> cells;
+  if (is_local && !keeps_rows) cells = new_cells(from.layout(), to.layout());
   const auto carry = [&] {
-    if (keeps_rows) {
-      for (const CarriedField& field : carried) copy_in_place(from, to, field);
+    if (is_local) {
+      for (const CarriedField& field : carried) copy_locally(from, to, field, cells);
       return;
     }
     for (std::size_t lane = 0; lane < to.layout().replicates().size(); ++lane) {
@@ -129,7 +147,6 @@ void hand_over(Batch& from, Batch& to) {
   to.state().take_failures();  // they are about the priors, which are past
   to.state().step = from.step();
   carry();
-  const bool has_new_links = !keeps_rows && to.layout().model().has_link_fields();
   if (!has_new_links && carried.size() == registry.saved_fields().size()) return;
   to.start_memories();
   carry();
