@@ -37,7 +37,8 @@ std::vector<std::uint32_t> new_cells(const Layout& from, const Layout& to) {
 }
 
 // Without `cells` the agents keep theirs, as they must for a field of links.
-void copy_locally(Batch& from, Batch& to, CarriedField field, std::span<const std::uint32_t> cells) {
+void copy_locally(Batch& from, Batch& to, CarriedField field,
+                  std::span<const std::uint32_t> cells) {
   const Layout& layout = to.layout();
   const Columns old = from.state().columns(field.from), now = to.state().columns(field.to);
   std::vector<double> values;
