@@ -255,6 +255,11 @@ def test_what_means_nothing_is_refused(program, keys, words):
     assert words in program.refuses(settings)
 
 
+def test_a_network_is_not_split_if_agents_later_go_in_turn(program):
+    settings = RANDOM | GREEDY | at_five({"choice.conformity": 0.1})
+    assert "events.e.step begins steps that take" in program.refuses(settings, "--split", "network")
+
+
 def test_a_product_does_not_go_on_from_beliefs_that_could_make_it_improper(program):
     extreme = RING | {"world.flips": 0, "social.rule": "formula", "social.mean": "0.01"}
     file = program.write(extreme | at_five(rule("multiplicative")))

@@ -26,7 +26,8 @@ RunFile read_run_file(const RunOptions& options, const Ranks& ranks) {
 
 void say_nothing(const std::string& /*note*/) {}
 
-void refuse_to_split(const Demand& demand, Settings& settings, const RunOptions& options) {
+void refuse_to_split(const Condition& condition, const Demand& demand, Settings& settings,
+                     const RunOptions& options) {
   if (!demand.sequential || (options.split != RunOptions::Split::network && demand.has_whole))
     return;
   for (const Setting* setting : settings.under("")) {  // an event may have it
@@ -34,6 +35,14 @@ void refuse_to_split(const Demand& demand, Settings& settings, const RunOptions&
     if (setting->choice({"together", "pairs"}) == "together") continue;
     setting->fail(R"(is "pairs", whose meetings follow one another, so the network cannot be )"
                   "split; use --split replicates");
+  }
+  for (const Event& event : condition.events) {
+    const Model& later = condition.phases[condition.phase_at(event.step)].model;
+    if (condition.model.is_sequential() || !later.is_sequential()) continue;
+    settings.get(event.prefix() + "step")
+        .fail(
+            "begins steps that take agents one after another, so the network cannot be split; use "
+            R"(--split replicates, or set choice.order or social.order to "simultaneous" there)");
   }
   if (settings.asked().contains("choice.order")) {
     const Setting& order = settings.get("choice.order", "sequential");
@@ -122,7 +131,7 @@ void Study::check_condition(Settings& settings, const RunOptions& options, Resul
   if (index == 0) design_ = std::make_unique<Design>(condition.design);
   refuse_other_length(condition.design, design(), settings);
   Demand& demand = demands_.emplace_back(condition, planner.add(condition, settings));
-  refuse_to_split(demand, settings, options);
+  refuse_to_split(condition, demand, settings, options);
   const std::string kind = kind_of(condition, demand);
   demand.kind = kind.empty() ? index : kinds_.try_emplace(kind, index).first->second;
   add_notes(condition, settings);
