@@ -42,6 +42,22 @@ def own_edges(data: xr.Dataset, replicate: int) -> xr.Dataset:
     return data
 
 
+def _rewires(settings: Mapping[str, Any]) -> bool:
+    return any(key.endswith("links.drop") for key in settings)
+
+
+def first_change(settings: Mapping[str, Any]) -> float:
+    """The first step whose links may differ from the stored network, or infinity."""
+    if "network.time" in settings:
+        return 0
+    replaced = [
+        settings[key.partition(".network.")[0] + ".step"]
+        for key in settings
+        if key.startswith("events.") and ".network." in key
+    ]
+    return float(min([*replaced, 1 if _rewires(settings) else np.inf]))
+
+
 class Links:
     def __init__(self, data: xr.Dataset, settings: Mapping[str, Any], last_step: int) -> None:
         count = count_agents(data, settings)
@@ -60,14 +76,7 @@ class Links:
 
     def are_first_at(self, step: int) -> bool:
         """Whether nothing can have changed the links up to that step."""
-        if self.follow_a_record:
-            return False
-        replaced = [
-            self.settings[key.partition(".network.")[0] + ".step"]
-            for key in self.settings
-            if key.startswith("events.") and ".network." in key
-        ]
-        return step < min([*replaced, 1 if self._are_rewired else np.inf])
+        return step < first_change(self.settings)
 
     def are_known_at(self, step: int) -> bool:
         """Otherwise `at` gives the first ones."""
@@ -77,7 +86,19 @@ class Links:
 
     @property
     def _are_rewired(self) -> bool:
-        return any(key.endswith("links.drop") for key in self.settings)
+        return _rewires(self.settings)
+
+    def degrees_at(self, step: int) -> NDArray[Any]:
+        """Each recorded agent's number of listeners, or NaN if those links are not stored."""
+        if self.are_first_at(step):
+            return np.asarray(self.data.degree)
+        if not self.are_known_at(step):
+            return np.full(self.data.sizes["agent"], np.nan)
+        edges = self.at(step)
+        edges = edges.where(edges.source != edges.target)
+        speakers = edges.source if edges.directed else np.concatenate([edges.source, edges.target])
+        degrees = np.bincount(speakers, minlength=len(self.names))
+        return degrees if len(degrees) == self.data.sizes["agent"] else degrees[self.data.agent]
 
     def at(self, step: int, most: int | None = None) -> Edges:
         """Of a complete network, `most` keeps the edges among its first agents."""

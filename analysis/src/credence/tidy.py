@@ -9,7 +9,8 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
-from .errors import InputError
+from .errors import InputError, NotRecorded
+from .links import Links, first_change, own_edges
 from .sweep import Where
 from .trajectory import by_agent, check_recorded, truths_by_step
 
@@ -53,6 +54,8 @@ def _rows_of(result: "Result", condition: int, data: xr.Dataset) -> pd.DataFrame
         "agent": agents,
         "truth": truths[:, :, None],
     }
+    if first_change(result.sweep.settings(condition)) <= steps[-1]:
+        data = data.assign(degree=(ORDER, _degrees(result, condition, replicates)))
     for name, values in _columns(data):
         columns[f"{name}_given" if name in columns else name] = values
     # The rows after the one in which a replicate stopped would only repeat it.
@@ -61,6 +64,22 @@ def _rows_of(result: "Result", condition: int, data: xr.Dataset) -> pd.DataFrame
     return pd.DataFrame(
         {name: np.broadcast_to(values, shape)[kept] for name, values in columns.items()}, copy=False
     )
+
+
+def _degrees(result: "Result", condition: int, replicates: NDArray[Any]) -> NDArray[Any]:
+    """In a network that changes. They are NaN at steps whose links are not stored."""
+    agents, settings = result.agents(condition), result.sweep.settings(condition)
+    steps, last_steps = agents.step.to_numpy(), result.root["last_step"][condition]
+    degrees = []
+    for replicate in replicates:
+        data = own_edges(agents.isel(trajectory=replicate, drop=True), replicate)
+        try:
+            links = Links(data, settings, int(last_steps[replicate]))
+        except NotRecorded:
+            degrees.append(np.where(steps[:, None] < first_change(settings), data.degree, np.nan))
+        else:
+            degrees.append(np.array([links.degrees_at(step) for step in steps.tolist()]))
+    return np.array(degrees)
 
 
 def _columns(data: xr.Dataset) -> Iterator[tuple[str, NDArray[Any]]]:

@@ -183,7 +183,9 @@ class Trajectory:
         listener."""
         now = self.data.isel(step=self.row(step))
         graph = self.links.graph(self.links.at(int(now.step)))
-        if not self.links.are_known_at(int(now.step)):
+        if self.links.are_known_at(int(now.step)):
+            now["degree"] = ("agent", self.links.degrees_at(int(now.step)))
+        else:
             message = f"the links of step {int(now.step)} are not stored; these are the first ones"
             warnings.warn(message, stacklevel=3)
         for name, variable in by_agent(now).items():
