@@ -83,6 +83,14 @@ def test_it_says_what_the_data_leave_open():
     assert heard.quantile([0.025, 0.975]).to_numpy() == pytest.approx(0.36, abs=0.05)
 
 
+@pytest.mark.parametrize("seed", [4, 5])
+def test_data_that_the_fit_comes_close_to_are_plausible(seed):
+    model = {"steps": 12, "network": {"kind": "cycle", "agents": 20}, "world": {"bias": 0.6}}
+    run = credence.run(model | {"seed": seed}, quiet=True).data.isel(replicate=0)
+    observed = run[["mean_belief", "spread"]].to_dataframe()[["mean_belief", "spread"]]
+    assert credence.fit(model, {"world.bias": (0.3, 0.9)}, observed, quiet=True).plausible
+
+
 def drifting():
     return TALK, WEIGHT, reported(talk(STARTS, 0.5) + 0.04 * np.arange(4)[:, None])
 

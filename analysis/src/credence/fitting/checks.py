@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from .observed import Noise, Observed
-from .patterns import patterns
+from .patterns import DISTANCE, patterns
 from .sampling import Posterior
 
 UNINFORMED = 0.7  # a 95% interval that holds more of the prior than this has hardly narrowed it
@@ -34,6 +34,9 @@ class Checks:
         found = patterns(data, pool, pool - predictions.mean(axis=0))
         table = np.column_stack(list(found.values()))
         deviations = (table - table.mean(axis=0)) / (table.std(axis=0) + 1e-300)
+        # The model was fitted to these data, so it is no fault that it comes closer to them.
+        is_distance = np.array([name.startswith(DISTANCE) for name in found])
+        deviations[is_distance & (deviations < 0)] = 0
         oddness = np.abs(deviations).max(axis=1)
         if np.mean(oddness >= oddness[0]) > RARE:
             return True
@@ -45,6 +48,11 @@ class Checks:
             + " The stated noise is part of the model."
             * (noise.known is not None)
         )
+        if data.by_agent and data.starts.empty:
+            self.notes.append(
+                "The reports have no step 0, so the agents start from the priors of the settings. "
+                "If the first reports were given before any exchange, number the steps from 0."
+            )
         return False
 
     def _check_key(self, keys: list[str], quantiles: NDArray[Any], k: int) -> bool:

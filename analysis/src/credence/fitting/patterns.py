@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .observed import Observed
 
 WINDOWS = 4  # into which the observed steps are divided
+DISTANCE = "the distance from the model"
 
 
 def patterns(
@@ -22,7 +23,7 @@ def patterns(
     for where, cells in _windows(data):
         scatter = _log_size(residuals[:, cells])
         found[f"the level of {where}"] = values[:, cells].mean(axis=1)
-        found[f"the distance from the model of {where}"] = scatter
+        found[f"{DISTANCE} of {where}"] = scatter
         if (cells & follows).any():
             jitter = _log_size(changes[:, cells & follows])
             found[f"the jitter from step to step of {where}"] = jitter - scatter

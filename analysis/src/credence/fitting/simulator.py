@@ -131,6 +131,9 @@ class Simulator:
         """The agents' table and the list of agents to record both come from the data."""
         table = rf"\S*{re.escape(self._folder.name)}/agents\.csv(:\d+)*"
         message = re.sub(table, "step 0 of observed", message)
+        if message.startswith("step 0 of observed"):
+            message = message.partition(" (in condition")[0]
+            message = re.sub(r"'(-?\d\.\d+e[-+]\d+)'", lambda x: f"{float(x[1]):g}", message)
         return message.replace("settings: output.agents", "the column agent of observed")
 
     def _reports(self, result: Result) -> NDArray[Any]:
