@@ -70,7 +70,7 @@ def test_the_report_plots_outcomes_against_each_key():
     dots = plot.against_key(result, "world.bias", "error").collections[0].get_offsets()
     assert sorted(map(tuple, dots)) == sorted(zip(design["world.bias"], summary.error, strict=True))
     page = credence.report.html(result)
-    assert all(f"<b>{key}</b>" in page for key in design)
+    assert all(f"<b>error by {key}</b>" in page for key in design)
 
 
 def exact_indices():

@@ -15,6 +15,7 @@ from .errors import CredenceError, InputError, JobError
 from .hdf5 import FilePath
 from .inference import Inference
 from .inputs import Inputs
+from .mistakes import reworded
 from .program import follow
 from .result import Result
 from .settings import inline, to_toml
@@ -151,7 +152,8 @@ def _execute(
     except CredenceError as error:
         if isinstance(error, InputError):
             inputs.discard()
-        raise type(error)(_in_pythons_words(inputs.unname(str(error)))) from None
+        message = _in_pythons_words(inputs.unname(str(error)))
+        raise type(error)(reworded(message, settings)) from None
 
 
 def _in_pythons_words(message: str) -> str:

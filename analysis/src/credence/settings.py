@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -32,13 +33,19 @@ def to_toml(settings: Mapping[str, Any]) -> str:
     """One key to a line, in the dict's order. TOML libraries move tables after other values,
     which would reorder the axes of a sweep."""
     return "".join(
-        f"{'.'.join(map(inline, path))} = {inline(value, '.'.join(path))}\n"
+        f"{'.'.join(map(_bare, path))} = {inline(value, '.'.join(path))}\n"
         for path, value in leaves(settings)
     )
 
 
+def _bare(key: str) -> str:
+    return key if re.fullmatch(r"[\w-]+", key, re.ASCII) else inline(key)
+
+
 def inline(value: Any, key: str = "") -> str:
     """The TOML for one value of `key`. NumPy's values, ranges and paths are welcome."""
+    if isinstance(value, pd.DataFrame) and key == "sweep":
+        raise InputError('sweep is a DataFrame; name it as an axis, as in {"design": table}')
     if isinstance(value, pd.DataFrame) or is_graph(value) or is_sparse(value):
         raise InputError(
             f"{key} is a {type(value).__name__}, which only network and agents can be; a value "
@@ -57,4 +64,14 @@ def inline(value: Any, key: str = "") -> str:
         return "{ " + ", ".join(fields) + " }"
     if isinstance(value, Iterable) and not isinstance(value, set | frozenset | bytes):
         return "[" + ", ".join(inline(item, key) for item in value) + "]"
+    if hasattr(value, "ppf"):
+        raise InputError(
+            f"{key} is a SciPy distribution; for a draw by each agent write one such as "
+            '{"uniform": [1, 5]}, or put draws into a column of agents'
+        )
+    if callable(value):
+        raise InputError(
+            f"{key} is a Python function, which the program cannot call; write a formula as text, "
+            'such as "1 / source.sd^2"'
+        )
     raise InputError(f"{key} is {value!r}; it must be a number, text, boolean, list or dict")

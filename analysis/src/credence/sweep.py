@@ -54,6 +54,11 @@ class Sweep:
         return along if xr.DataArray(along).broadcast_equals(xr.DataArray(whole)) else whole
 
     def values(self, axis: str) -> NDArray[Any]:
+        if axis in self.keys:
+            raise InputError(
+                f"{axis!r} is not an axis of the sweep, but a key that the axis {self.keys[axis]} "
+                "sets; draw it with plot.against_key"
+            )
         if axis not in self.axes:
             raise InputError(f"{axis!r} is not an axis of the sweep, which has {list(self.axes)}")
         return self.axes[axis]

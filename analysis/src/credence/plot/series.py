@@ -18,6 +18,7 @@ from . import style
 
 MOST_REPLICATES = 5000
 MOST_VALUES = 4_000_000  # that the sample of one line may span in the file
+MEAN_TRUTH = "mean truth"
 
 Band = Literal["interval", "range", "none"]
 
@@ -168,6 +169,7 @@ class _Series:
         style.note_sample(
             ax,
             "lines end where replicates begin to stop" * is_cut,
+            "each replicate has its own truth, so judge by the error" * (key[-1][1] == MEAN_TRUTH),
             lines=(len(lines), total),
             replicates=(self.count, self.result.replicates),
         )
@@ -221,7 +223,7 @@ class _Series:
         """One line if all share it, or else a line for each, in its colour, if the truth moves."""
         samples = [self._truths(condition) for condition in conditions]
         truths = np.array([mean_of(sample) for sample in samples])
-        name = "mean truth" if any(np.nanmax(np.ptp(s, axis=0)) > 0 for s in samples) else "truth"
+        name = MEAN_TRUTH if any(np.nanmax(np.ptp(s, axis=0)) > 0 for s in samples) else "truth"
         if np.allclose(truths, truths[0], rtol=1e-12, atol=0):
             return [(style.draw_truth(ax, self.steps, truths[0]), name)]
         if not self.result.has("truth_by_step"):

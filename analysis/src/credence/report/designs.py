@@ -1,7 +1,9 @@
 """The figures of a design, and the page of a sensitivity analysis."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from .. import plot
 from ..endings import quantities_of
@@ -13,7 +15,7 @@ from .page import Cell, Interval, counted, figure, grid, page, paragraph, table
 if TYPE_CHECKING:
     from ..sobol import Sensitivity
 
-MOST_FIGURES = 24
+MOST_FIGURES, FEW_VALUES = 24, 4
 
 
 def has_large_design(sweep: Sweep) -> bool:
@@ -31,7 +33,7 @@ def against_keys(result: Result, quantities: Sequence[str], group: str | None = 
     if not panels:
         return ""
     figures = (
-        figure(key, "", plot.against_key, result, key, quantity, group=group)
+        figure(f"{quantity} by {key}", "", plot.against_key, result, key, quantity, group=group)
         for quantity, key in panels[:MOST_FIGURES]
     )
     note = (
@@ -41,6 +43,16 @@ def against_keys(result: Result, quantities: Sequence[str], group: str | None = 
     if len(panels) > MOST_FIGURES:
         note += f" These are the first {MOST_FIGURES} of {len(panels)} figures."
     return paragraph(note) + grid(figures)
+
+
+def _extent(column: "pd.Series[Any]") -> str:
+    """A key's values if they are few, and else their range or their number."""
+    values = column[column.notna() & (column != "")].drop_duplicates().sort_values().tolist()
+    if len(values) <= FEW_VALUES:
+        return ", ".join(map(style.text_of, values))
+    if column.dtype.kind not in "if":
+        return counted(len(values), "value")
+    return f"{style.text_of(values[0], 3)} to {style.text_of(values[-1], 3)}"
 
 
 def sensitivity_page(sensitivity: "Sensitivity") -> str:
@@ -56,11 +68,11 @@ def sensitivity_page(sensitivity: "Sensitivity") -> str:
         ]
         for name, heading in (("first", "alone (first-order)"), ("total", "with others (total)"))
     }
-    caption = "Sobol indices with 95% intervals. They hold for these ranges of the keys."
-    indices = [
-        figure("Which keys matter", caption, plot.sobol_indices, sensitivity),
-        table({"key": sensitivity.keys}, figures),
-    ]
+    labels = {
+        "key": sensitivity.keys,
+        "values tried": [_extent(result.sweep.table[key]) for key in sensitivity.keys],
+    }
+    caption = "Sobol indices with 95% intervals. They hold only for the values that were tried."
     drawable = [quantity] * (quantity in quantities_of(result))
     return page(
         result,
@@ -68,7 +80,8 @@ def sensitivity_page(sensitivity: "Sensitivity") -> str:
         {
             "Indices": "".join(paragraph(note, "warning") for note in sensitivity.notes)
             + paragraph(sensitivity.noise_in_words(), "finding")
-            + grid(indices),
+            + table(labels, figures)
+            + grid([figure("Which keys matter", caption, plot.sobol_indices, sensitivity)]),
             "Against each key": against_keys(result, drawable, sensitivity.group),
         },
     )

@@ -12,7 +12,22 @@ from ..endings import SHARES, TIMES
 from ..plot import style
 from ..plot.finals import Finals
 from ..result import Result
+from ..sweep import Sweep
 from .page import Interval, rounded, statement
+
+DISTANCES = ("error", "crowd_error", "spread")
+ROUNDING = 1e-12  # of the beliefs' size, as for the program's ties
+MOST_KEYS = 6
+
+
+def without_rounding(result: Result, quantity: str, group: str | None = None) -> NDArray[Any]:
+    """The estimates, with 0 for a distance between beliefs that are equal but for rounding. Such a
+    distance differs between conditions beyond chance, and means nothing."""
+    estimates = result.estimates(quantity, group)
+    if quantity not in DISTANCES:
+        return estimates
+    least = ROUNDING * np.abs(result.estimates("mean_belief", group)[0])
+    return np.where((estimates[0] < least) & ~np.isnan(estimates), 0, estimates)
 
 
 def leading_quantities(result: Result, group: str | None = None) -> list[str]:
@@ -46,7 +61,7 @@ def telling_quantities(result: Result, group: str | None = None) -> list[str]:
     """The first three leading ones in which conditions differ, unless one repeats another."""
     telling: dict[str, NDArray[Any]] = {}
     for name in leading_quantities(result, group):
-        values = result.estimates(name, group)[0]
+        values = without_rounding(result, name, group)[0]
         varies = np.nanmax(values) - np.nanmin(values) > 1e-9 * np.nanmax(np.abs(values))
         repeats = (
             np.allclose(values, other, 0.01, 0, equal_nan=True) for other in telling.values()
@@ -67,7 +82,7 @@ def finding(result: Result, quantity: str, axes: list[str]) -> str:
 
 
 def _gap_along(result: Result, quantity: str, axis: str) -> Iterator[str]:
-    sweep, estimates = result.sweep, result.estimates(quantity)
+    sweep, estimates = result.sweep, without_rounding(result, quantity)
     lines = np.moveaxis(sweep.numbers, list(sweep.axes).index(axis), -1)
     lines = lines.reshape(-1, lines.shape[-1])
     counts = np.sum(~np.isnan(estimates[0, lines]), axis=1)
@@ -82,7 +97,7 @@ def _gap_along(result: Result, quantity: str, axis: str) -> Iterator[str]:
         return
     low, high = (
         f"{rounded(Interval(value, low, high, None, quantity in SHARES))} "
-        f"({'at ' * sweep.is_numeric(axis)}{style.text_of(sweep.point(end)[axis])})"
+        f"({_place(sweep, axis, end)})"
         for end, (value, low, high) in zip(ends, estimates[:, ends].T, strict=True)
     )
     point, others = sweep.point(ends[0]), [a for a in sweep.varying(sweep.numbers) if a != axis]
@@ -90,6 +105,17 @@ def _gap_along(result: Result, quantity: str, axis: str) -> Iterator[str]:
     where = f" where the gap is widest, with {held}" * bool(held)
     verdict = _judge_gap(result, quantity, ends, int(np.sum(counts * (counts - 1) // 2)))
     yield f"By {axis} it goes from {low} to {high}{where}. {verdict}"
+
+
+def _place(sweep: Sweep, axis: str, condition: int) -> str:
+    """Where a condition lies on an axis. The number of a design's row would say nothing alone."""
+    value = style.text_of(sweep.point(condition)[axis])
+    if axis not in sweep.designs or not sweep.is_numeric(axis):
+        return "at " * sweep.is_numeric(axis) + value
+    settings = sweep.settings(condition)
+    keys = [key for key, owner in sweep.keys.items() if owner == axis and key in settings]
+    cells = [f"{key} = {style.text_of(settings[key], 3)}" for key in keys[:MOST_KEYS]]
+    return ", ".join([f"row {value}", *cells, *["…"] * (len(keys) > MOST_KEYS)])
 
 
 def _judge_gap(result: Result, quantity: str, ends: list[int], comparisons: int) -> str:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ..fitting import Fit
 
 MOST_PAIRS = 6
+NEAR_THE_END = 0.1  # of an interval's width
 
 
 def fit_page(fit: "Fit") -> str:
@@ -36,7 +37,8 @@ def fit_page(fit: "Fit") -> str:
         lede,
         {
             "Estimates": "".join(paragraph(note, "warning") for note in fit.notes)
-            + table({"key": fit.keys}, figures),
+            + table({"key": fit.keys}, figures)
+            + "".join(map(paragraph, _bounds(fit))),
             "Posterior": grid(_posteriors(fit)),
             "The data against the model": paragraph(verdict) * fit.plausible
             + grid(_predictions(fit, cells))
@@ -44,6 +46,20 @@ def fit_page(fit: "Fit") -> str:
             + table({"noise in": list(noise.index)}, {"standard deviation": _intervals(noise)}),
         },
     )
+
+
+def _bounds(fit: "Fit") -> Iterator[str]:
+    """A central interval leaves out the end of a prior, such as 0, however well that end fits."""
+    prior, summary = fit.draws("prior"), fit.summary()
+    for key, row in summary[summary.identified].iterrows():
+        near = NEAR_THE_END * (row.high - row.low)
+        at_low, at_high = row.low - prior[key].min() < near, prior[key].max() - row.high < near
+        if at_low != at_high:
+            end, bound = ("low", "an upper") if at_low else ("high", "a lower")
+            yield (
+                f"The draws of {key} reach the {end} end of its prior. The interval does not rule "
+                f"that end out, so read it as {bound} bound."
+            )
 
 
 def _intervals(summary: pd.DataFrame) -> list[Cell]:

@@ -79,14 +79,24 @@ def _settings(file: File) -> str:
         "unidentified",
         "format",
         "format_version",
+        "fingerprints",
+        "stated",
     )
-    facts = "".join(
-        f"<dt>{escape(name.replace('_', ' '))}</dt><dd>{escape(style.text_of(value))}</dd>"
+    facts = {
+        name.replace("_", " "): value
         for name, value in {"file": file.path.name, **file.attrs}.items()
         if name not in hidden and value != ""
-    )
+    }
     text = escape(file.attrs["settings"])
-    return f'<div class="grid"><pre tabindex="0">{text}</pre><dl>{facts}</dl></div>'
+    return f'<div class="grid"><pre tabindex="0">{text}</pre>{definitions(facts)}</div>'
+
+
+def definitions(values: Mapping[str, Any]) -> str:
+    entries = "".join(
+        f"<dt>{escape(name)}</dt><dd>{escape(style.text_of(value))}</dd>"
+        for name, value in values.items()
+    )
+    return entries and f"<dl>{entries}</dl>"
 
 
 def paragraph(text: str, kind: str = "note") -> str:

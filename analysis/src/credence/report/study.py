@@ -18,6 +18,7 @@ from ..trajectory import Trajectory
 from . import tables
 from .designs import against_keys, has_large_design
 from .findings import finding, leading_quantities, telling_quantities
+from .model import model_section, truth_wanders
 from .page import counted, figure, grid, page, paragraph, subheading
 
 TITLES = {
@@ -57,6 +58,7 @@ def study_page(result: Result) -> str:
         f"{lede}. {_describe({key: shared[key] for key in keys if key in shared})}",
         {
             "Failed replicates": _failures(result),
+            "The model": model_section(result),
             "Outcomes": _answer(result) if sweep.numbers.size > 1 else "",
             "Against each key": against_keys(result, telling_quantities(result)[:2]),
             "Summary": tables.explanation(result)
@@ -190,15 +192,13 @@ def _series_to_draw(result: Result) -> list[str]:
         return []
     if (conditions.stop_at == "final").all():
         return ["share_right"]
-    return [*result.measures[:MOST_PANELS], "error", "share_right", "spread", "mean_belief"]
+    names = [*result.measures[:MOST_PANELS], "error", "share_right", "spread"]
+    return names if truth_wanders(result) and result.replicates > 1 else [*names, "mean_belief"]
 
 
 def _learning(result: Result) -> Iterator[str]:
     sweep, axes, names = result.sweep, _ranked_axes(result.sweep), _series_to_draw(result)
-    # Each replicate's truth then has a path of its own, and their average shows nothing.
-    keys = {key for number in sweep.numbers.flat[:6] for key in sweep.settings(int(number))}
-    wanders = any(key.endswith(("world.drift", "world.switch")) for key in keys)
-    if result.groups or sweep.numbers.size > 6 or (wanders and result.replicates > 1):
+    if result.groups or sweep.numbers.size > 6:
         names = [name for name in names if name != "mean_belief"]
     if sweep.numbers.size <= 6:
         panels: list[tuple[str, dict[str, Any]]] = [(name, {}) for name in names]
@@ -214,6 +214,7 @@ def _groups(result: Result) -> str:
     sweep, names, series = result.sweep, list(result.groups), _series_to_draw(result)
     if not names or result.conditions.ends_unevenly.all() or result.steps == 1:
         return ""
+    beliefs = next((name for name in ("mean_belief", "error") if name in series), "share_right")
     curves = [
         figure(
             f"Groups: {style.name_of(name)}",
@@ -223,7 +224,7 @@ def _groups(result: Result) -> str:
             name,
             c,
         )
-        for name in [*series[-1:], *result.measures[:1]] * bool(series)
+        for name in [beliefs, *result.measures[:1]] * bool(series)
         for c in _examples(sweep)
     ]
     parts, axes = [grid(curves)], _ranked_axes(sweep)

@@ -10,7 +10,7 @@ from ..endings import SHARES, TIMES, quantities_of
 from ..plot import style
 from ..result import Result
 from ..sweep import Sweep
-from .findings import leading_quantities
+from .findings import leading_quantities, without_rounding
 from .page import MOST_ROWS, Cell, Interval, cards, counted, paragraph, table
 
 MOST_CRITERIA = 8
@@ -29,8 +29,10 @@ def _labels(sweep: Sweep) -> Iterator[tuple[str, list[Any]]]:
     axis = ""
     for name in sweep.table.columns:
         axis = name if name in sweep.axes else axis
-        if name == axis or sweep.is_numeric(axis):
+        if name == axis:
             yield name, sweep.table[name].tolist()
+        elif sweep.is_numeric(axis):
+            yield name, [style.text_of(value) for value in sweep.table[name].tolist()]
 
 
 def _columns(result: Result, group: str | None) -> Iterator[tuple[str, list[Cell]]]:
@@ -45,7 +47,7 @@ def _columns(result: Result, group: str | None) -> Iterator[tuple[str, list[Cell
         yield "outcome", [word.replace("_", " ") for word in words]
     at_verdict = (result.conditions.stop_at == "final") & (result.attrs["format_version"] > 1)
     for name in _in_order(result, group):
-        estimates = result.estimates(name, group)
+        estimates = without_rounding(result, name, group)
         if name in OF_BELIEFS:
             estimates = np.where(at_verdict, np.nan, estimates)
         is_unseen = name in VERDICTS and name != "correct" and not (estimates[0] > 0).any()
