@@ -23,6 +23,7 @@ def test_the_snippets_run_with_the_declared_dependencies(program):
     program("run", ROOT / "runs" / "rewiring.toml", "--set", "replicates=2", "--set", "steps=2")
     examples = [code for code in snippets("python.md") if "club" in code]
     assert "netCDF4" in hidden and len(examples) == 2
+    examples += [code for code in snippets("python.md") if re.search(r"rewir|report\.", code)]
     start = f"import sys; sys.modules.update(dict.fromkeys({hidden})); import credence"
     done = subprocess.run(
         [sys.executable, "-c", "\n".join([start, *snippets("results.md"), *examples])],
@@ -33,3 +34,4 @@ def test_the_snippets_run_with_the_declared_dependencies(program):
     )
     assert done.returncode == 0, done.stderr
     assert "'club': 'Mr. Hi'" in done.stdout and "'flips': 20" in done.stdout
+    assert (program.folder / "error.pdf").exists() and (program.folder / "report.html").exists()
