@@ -118,6 +118,13 @@ bool is_total(std::string_view name) {
                            "gesamt", "insgesamt", "summe", "totaal", "totale", "somme", "suma"});
 }
 
+std::optional<std::string> spreadsheet_error(std::string_view cell) {
+  const bool is_error = cell.starts_with('#') &&
+                        is_one_of(cell, {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"});
+  if (!is_error) return std::nullopt;
+  return excerpt(cell) + " is a spreadsheet's error: put the agent's name there";
+}
+
 std::optional<std::string> lost_name(std::string_view cell) {
   for (const std::string_view mark : {"NA", "<NA>", "N/A", "NaN", "nan", "NULL"}) {
     if (cell != mark) continue;

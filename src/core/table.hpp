@@ -56,6 +56,8 @@ bool is_total(std::string_view name);
 /// What is wrong with a cell without quotes where a name should be, if a program has put NA or
 /// 1.23457E+11 in the name's place.
 std::optional<std::string> lost_name(std::string_view cell);
+/// The same for #N/A and the like, which are no names even in quotes.
+std::optional<std::string> spreadsheet_error(std::string_view cell);
 
 /// Whether R or pandas would head its index column so.
 bool is_index_name(std::string_view name);

@@ -71,6 +71,9 @@ struct Block {
 
 class Register {
  public:
+  // An implicit one would not be compiled for the target.
+  HWY_INLINE Register() {}
+
   template <Op op>
   HWY_INLINE void apply(Block a) {
     if (a.offsets == same.data()) {

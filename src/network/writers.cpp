@@ -46,6 +46,10 @@ bool all_stand_for_integers(const Export& out) {
 
 std::string write_rows(const Export& out, const std::vector<std::string>& names, char separator,
                        std::string_view type) {
+  for (Agent agent = 0; !out.names.are_integers() && agent < names.size(); ++agent) {
+    if (const auto problem = spreadsheet_error(out.names.text(agent)))
+      throw InputError(*problem + ", or write .graphml");
+  }
   std::vector<bool> listed(names.size());
   std::string row;
   out.for_each_edge([&](Agent source, Agent target, double weight) {
@@ -71,10 +75,10 @@ std::string write_rows(const Export& out, const std::vector<std::string>& names,
 std::string write_table(const Export& out, char separator) {
   out.put(fmt::format("Source{0}Target{0}Type", separator));
   out.put(out.network.weighted() ? fmt::format("{}Weight\n", separator) : "\n");
-  const auto names = spell_names(out, [](const std::string& name) {
+  const auto names = spell_names(out, [=](const std::string& name) {
     if (is_guarded_formula(name)) return in_quotes(name);
     std::string cell = csv_text(name);
-    return cell == name && is_awkward(name, false) ? in_quotes(name) : cell;
+    return cell == name && is_awkward(name, separator == '\t') ? in_quotes(name) : cell;
   });
   return write_rows(out, names, separator, out.network.directed() ? "Directed" : "Undirected");
 }

@@ -114,8 +114,8 @@ TEST(EdgeColumns, AreAskedForWhereInDoubt) {
            "id,friend1,friend2\n1,2,3\n2,1,4\n3,4,1\n4,1,2\n",
            "id,friend1,friend2\n1,2,9\n2,1,\n3,4,\n4,3,\n",
            "1 2 3 4\n2 3\n3 4\n",
-           "# agent, number of sources, "
-           "sources\n0,2,1,2,0.5,0.5\n1,2,0,2,0.5,0.5\n2,2,0,3,0.5,0.5\n",
+           ("# agent, number of sources, sources\n"
+            "0,2,1,2,0.5,0.5\n1,2,0,2,0.5,0.5\n2,2,0,3,0.5,0.5\n"),
            "Ann Lee Bo Kim {}\nBo Kim Cy Poe {}\n",
            "Ann Lee Bo Kim\nAnn Lee Cy Poe\n",
            "Agent 1 Agent 2 0.5\nAgent 2 Agent 3 1.5\n",

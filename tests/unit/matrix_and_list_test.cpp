@@ -43,6 +43,7 @@ TEST(Matrices, AreRefusedWithTheCause) {
        as_matrix},
       {"a.csv", ",1,0\n0,,1\n1,1,\n", "--set network.header=false", as_matrix},
       {"a.csv", "0,1,0,1\n1,0,0,1\n", "must be square", as_matrix},
+      {"a.csv", ",a,#N/A\na,0,1\n#N/A,1,0\n", "'#N/A' is a spreadsheet's error", as_matrix},
       {"a.csv", "0,1,0\n1,0\n0,1,0\n", "a.csv:2: the matrix must be square", as_matrix},
       {"a.csv", "0,1,0,0\n1,0,1,0\n0,1,0,1\n", "each agent needs one row and one column",
        as_matrix},
@@ -77,6 +78,7 @@ TEST(AdjacencyLists, GoFromEachRowsAgent) {
       {"a.csv", "0,2,1,2,0.5,0.5\n1,2,0,2,0.5,0.5\n", "'0.5' has no row", arrows},
       {"a.txt", "0 2 1 2\n1 1 0\n2 3 0 1 3\n3 0\n", "a count of its neighbours", arrows},
       {"a.csv", "id,f1\n1,2\n2,nobody\n", "a.csv:3: 'nobody' has no row", arrows},
+      {"a.csv", "id,f1\n1,#REF!\n", "a.csv:2: '#REF!' is a spreadsheet's error", arrows},
       {"a.csv", "id,f1\n1,2\nTotal,2\n", "a.csv:3: 'Total' is no agent", arrows},
       {"a.csv", "Pupil,Best\nann,bo\n", "--set network.header=true", arrows},
   });
@@ -84,8 +86,8 @@ TEST(AdjacencyLists, GoFromEachRowsAgent) {
 
 TEST(Ucinet, IsReadInEachLayout) {
   for (const char* text : {
-           "DL\nN=3\nFORMAT = FULLMATRIX DIAGONAL PRESENT\nROW LABELS:\na\nb\nc\nCOLUMN "
-           "LABELS:\na\nb\nc\nDATA:\n0 2 0\n2 0 3\n0 3 0\n",
+           ("DL\nN=3\nFORMAT = FULLMATRIX DIAGONAL PRESENT\nROW LABELS:\na\nb\nc\n"
+            "COLUMN LABELS:\na\nb\nc\nDATA:\n0 2 0\n2 0 3\n0 3 0\n"),
            "dl n = 3, labels embedded data:\n a b c\na 0 2 0\nb 2 0 3\nc 0 3 0\n",
            "dl n 3 format=lowerhalf diagonal=absent labels: a,b,\"c\" data: 2 0 3",
            "dl n=3 format=uh labels:\na b c\ndata:\n0 2 0\n0 3\n0\n",

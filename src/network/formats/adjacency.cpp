@@ -109,6 +109,7 @@ Listing read_adjacency(const InputFile& file, const FileOptions& options) {
   std::vector<const char*> named_at;  // by agent: where, if it has no row of its own
   const auto agent = [&](std::size_t column) {
     std::string_view name = row.cell(column);
+    if (const auto problem = spreadsheet_error(name)) file.fail(row.place, *problem);
     if (const auto problem = lost_name(name); problem && !row.is_quoted(column))
       file.fail(row.place, *problem);
     if (column == own && name.ends_with(':')) name.remove_suffix(1);

@@ -153,11 +153,7 @@ class EdgeScanner {
   // They would pass for a comment or a name.
   void refuse_spreadsheet_errors(const Record& row) const {
     for (const std::string_view id : {row.cell(layout_.source), row.cell(layout_.target)}) {
-      if (id.starts_with('#') &&
-          is_one_of(id, {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"})) {
-        file_.fail(row.place,
-                   excerpt(id) + " is a spreadsheet's error: put the agent's name there");
-      }
+      if (const auto problem = spreadsheet_error(id)) file_.fail(row.place, *problem);
     }
   }
 

@@ -139,6 +139,7 @@ Listing read_matrix(const InputFile& file, const FileOptions& options) {
   for (const std::string& name : frame.columns) {
     if (is_total(name))
       file.fail(frame.body.data(), excerpt(name) + " is no agent: remove its row and column");
+    if (const auto problem = spreadsheet_error(name)) file.fail(frame.body.data(), *problem);
     draft.agent(name, frame.body.data());
   }
   TableWeights weights(file, frame.separator);

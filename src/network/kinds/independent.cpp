@@ -55,7 +55,7 @@ struct Blocks {
     } else {
       // Agent a's tosses start at a (a - 1) / 2.
       vectorize(edges.size(), [&](std::size_t i) {
-        const auto agent = std::int32_t(0.5 + std::sqrt(0.25 + 2.0 * found[i]));
+        const auto agent = std::int32_t((1 + std::sqrt(1 + 8.0 * found[i])) / 2);
         edges[i] = {Agent(found[i] - agent * (agent - 1) / 2), Agent(agent)};
       });
     }
