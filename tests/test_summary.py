@@ -288,3 +288,16 @@ def test_other_files_are_refused(program):
         (path, "a later version"),
     ]:
         assert message in program("summary", name, status=2).stderr
+
+
+def test_a_moving_truth_is_mentioned_and_rounding_is_no_spread(program):
+    study = COIN | {
+        "network": {"kind": "complete", "agents": 40},
+        "belief": {"forget": 0.1, "alpha": {"uniform": [1, 9]}},
+        "events": {"turn": {"step": 2, "world": {"bias": 0.3}}},
+    }
+    path = program.run(study)
+    assert 0 < program.json("summary", path)[0]["spread"] < 1e-15
+    (row,), remarks = table(program("summary", path).stdout, 1)
+    assert row["spread"] == "0"
+    assert "the truth changes" in remarks[-1]

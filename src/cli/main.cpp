@@ -34,7 +34,8 @@ Examples:
   credence network karate.gml --json
   credence infer hockey.toml
 
-Exit status: 0 done; 2 the input is wrong; 75 stopped early, and can be resumed; 1 anything else.)";
+Exit status: 0 done; 2 the input is wrong; 3 done, but some replicates failed; 75 stopped early, and
+can be resumed; 1 anything else.)";
 
 double parse_duration(const std::string& flag, const std::string& text) {
   const std::map<std::string_view, double> units{
@@ -191,7 +192,9 @@ int execute(std::span<char*> words, RunArguments& run) {
     const bool has_command = !app.get_subcommands().empty();
     throw InputError(fmt::format(
         "{}; see credence --help",
-        has_command ? error.what() : "the command must be run, summary, network or infer"));
+        has_command ? error.what()
+                    : "the command must be run, summary, network or infer (a report is made by "
+                      "python -m credence report)"));
   }
   if (!std::cout.flush() || std::fflush(stdout) != 0)
     throw JobError("cannot write to standard output");

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <credence/math.hpp>
 #include <map>
 
 #include "cli/commands.hpp"
@@ -145,6 +146,19 @@ void hide_beliefs_at_verdicts(const StoredResult& result, Summary& summary) {
   }
 }
 
+// Agents who agree can still differ in their last bits.
+void hide_rounding(Summary& summary) {
+  const auto column = [&](std::string_view name) {
+    return std::ranges::find(summary.columns, name, &Summary::Column::name) -
+           summary.columns.begin();
+  };
+  for (Summary::Row& row : summary.rows) {
+    Estimate& spread = row.estimates.at(column("spread"));
+    const double mean = row.estimates.at(column("mean_belief")).value;
+    if (spread.value < math::tie * std::abs(mean)) spread = {0, std::nan(""), std::nan("")};
+  }
+}
+
 }  // namespace
 
 void summary_command(const SummaryArguments& arguments) {
@@ -152,6 +166,9 @@ void summary_command(const SummaryArguments& arguments) {
   Remarks remarks;
   state_criteria(result, remarks);
   explain_stops(result, remarks);
+  if (result.has_moving_truth()) {
+    remarks.emplace_back("the truth changes: errors and verdicts are those of the last step alone");
+  }
   const bool is_data = arguments.json || arguments.csv;
   if (arguments.replicates) {
     print_replicates(result);
@@ -164,6 +181,7 @@ void summary_command(const SummaryArguments& arguments) {
       print_summary_data(result, summary, arguments.json ? DataFormat::json : DataFormat::csv);
     } else {
       hide_beliefs_at_verdicts(result, summary);
+      hide_rounding(summary);
       print_summary_table(result, summary, shown);
     }
     if (shown < rows)

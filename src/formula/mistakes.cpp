@@ -45,6 +45,7 @@ constexpr std::pair<std::string_view, std::string_view> habits[]{
     {"!", "write 'not'"},
     {"%", "the remainder of a / b is a - b * floor(a / b)"},
     {"?", "write if(condition, a, b)"},
+    {"if ", "write if(condition, a, b)"},
     {"[", "only round brackets group"},
     {"{", "only round brackets group"},
     {"−", "this is not the plain minus sign -"},

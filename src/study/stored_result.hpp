@@ -63,6 +63,8 @@ class StoredResult {
   /// Whether every replicate that is done ended with the mean belief that it began with.
   bool keeps_priors(std::uint64_t condition) const;
 
+  bool has_moving_truth() const { return file_.has("truth_by_step"); }
+
   bool partial = false;
   bool is_group = false;
   /// The unfinished file of another run that is to replace this result, if there is one.

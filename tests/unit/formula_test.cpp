@@ -148,6 +148,7 @@ TEST(Formula, AMistakeIsNamed) {
       {"mean ** 2", "a power is written ^"},
       {"mean = 1", "a comparison is written =="},
       {"1 && 1", "write 'and'"},
+      {"1 if 2 else 3", "write if(condition, a, b)"},
       {"0 < mean < 1", "do not chain"},
       {"1e999", "too large"},
       {"xyzzy", "the names are group, mean, sd, step, weight"},

@@ -59,9 +59,9 @@ TEST(BuildNetwork, AgreesWithAMap) {
 }
 
 TEST(Writers, RoundTripAwkwardNames) {
-  const std::vector<std::string> pieces{"a",    "7",      "0", " ", ",",  ";",  "\t",    "\n", "\"",
-                                        "'",    "#",      "%", "=", "-",  "é",  "&amp;", "<",  "{'",
-                                        "from", "Target", "|", ".", "\\", "NA", "1E+11", "2 1 "};
+  const std::vector<std::string> pieces{
+      "a", "7", "0",     " ", ",",  ";",    "\t",     "\n", "\"", "'",  "#",  "%",     "=",
+      "-", "é", "&amp;", "<", "{'", "from", "Target", "|",  ".",  "\\", "NA", "1E+11", "2 1 "};
   std::mt19937_64 random(2);
   for (int trial = 0; trial < 500; ++trial) {
     std::set<std::string> distinct;
