@@ -34,9 +34,6 @@ class Rule {
   virtual void start(const Agents& /*agents*/) const {}
   virtual void send(const Agents& /*agents*/, Columns /*message*/) const {}
   virtual void absorb(const Agents& agents, const Inbox& inbox) const = 0;
-
-  /// The belief's columns for the record, if the rule keeps them scaled.
-  virtual Columns true_belief(const Agents& agents) const { return agents.belief(); }
 };
 
 /// A rule that hears means and sets means. Each agent stays as confident as it was.

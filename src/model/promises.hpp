@@ -36,6 +36,16 @@ class Polarizing {
   ~Polarizing() = default;
 };
 
+/// A rule that scales beliefs down before they overflow.
+class Scaling {
+ public:
+  /// The belief's columns for the record.
+  virtual Columns true_belief(const Agents& agents) const = 0;
+
+ protected:
+  ~Scaling() = default;
+};
+
 /// A choice rule whose values are the means.
 struct Greedy {};
 /// A choice rule that may go against beliefs, so that agents are judged by what they last chose.

@@ -13,7 +13,7 @@ namespace {
 constexpr double too_large = 0x1p960;  // leaves room for a sum over 2^32 sources
 constexpr double shift = 256;
 
-class Multiplicative final : public Rule, public Impartial {
+class Multiplicative final : public Rule, public Impartial, public Scaling {
  public:
   explicit Multiplicative(Setup& setup) : flat_(setup.family->flat), exponent_(setup.memory()) {
     channels = flat_.size() + 1;

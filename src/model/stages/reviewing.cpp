@@ -61,19 +61,19 @@ void add_belief_variables(Model& model) {
     model.registry.variables.push_back(
         {std::move(name), std::move(meaning), true, by_hypothesis, {model.belief}, {}, write});
   };
-  const Rule* rule = model.rule.get();
+  const auto true_belief = [scaling = promised<Scaling>(*model.rule)](const Agents& agents) {
+    return scaling ? scaling->true_belief(agents) : agents.belief();
+  };
   declare("mean", "belief mean", false,
           [](const Agents& agents, Columns out) { agents.family().means(agents, out[0]); });
-  declare("sd", "belief standard deviation", false, [rule](const Agents& agents, Columns out) {
-    agents.family().variances(agents, rule->true_belief(agents), out[0]);
+  declare("sd", "belief standard deviation", false, [=](const Agents& agents, Columns out) {
+    agents.family().variances(agents, true_belief(agents), out[0]);
     agents.each([sd = out[0]](std::size_t i) { sd[i] = std::sqrt(sd[i]); });
   });
   const std::vector<std::string>& columns = model.family->column_names;
   for (std::size_t c = 0; c < columns.size(); ++c) {
     declare(columns[c], "belief parameter " + columns[c], false,
-            [rule, c](const Agents& agents, Columns out) {
-              agents.copy(rule->true_belief(agents)[c], out[0]);
-            });
+            [=](const Agents& agents, Columns out) { agents.copy(true_belief(agents)[c], out[0]); });
   }
   if (const auto* grid = dynamic_cast<const Grid*>(model.family.get())) {
     declare("credence", "credence in the hypothesis", true,
