@@ -20,6 +20,7 @@ from cases import (
     uniform,
     write_inputs,
 )
+from event_cases import event, team
 from reference.check import check
 from results import datasets
 
@@ -47,6 +48,19 @@ def test_multiplicative_means_outlive_the_largest_double(program):
         overflowed = np.isinf(file["agents/0/alpha"][0, -1])
         assert overflowed.tolist() == [False, True, True, True, True, True, False]
         assert (file["agents/0/sd"][0, -1][overflowed] == 0).all()
+
+
+def test_forgetting_brings_multiplicative_back_from_beyond_the_largest_double(program):
+    fading = COMPLETE | event("e", 450, {"belief.forget": 0.999})
+    cases = {
+        "beta": COIN | BETA | fading,
+        "normal": NORMAL | BELL | fading,
+        "grid": COIN | grid(0.55, 0.65) | fading,
+        "at once": POISSON | GAMMA | COMPLETE | event("e", 450, {"belief.forget": 1}),
+        "some": COIN | BETA | COMPLETE | team({"belief.forget": 1}),
+    }
+    rule = {"social.rule": "multiplicative"}
+    check(program, {name: case | rule for name, case in cases.items()}, steps=660, every=20)
 
 
 @pytest.mark.parametrize("strength", [1e-5, 1e12])

@@ -104,7 +104,7 @@ class Builder {
     append(step, model_.truth->moving + model_.truth->finding);
     if (model_.presence && model_.links_change()) append(step, model_.presence->weighing_links());
     append(step, model_.stop->opening_stages());
-    if (model_.forgetting) step.push_back(model_.forgetting->stage(model_.belief));
+    if (model_.forgetting) append(step, model_.forgetting->stages(*model_.pooling));
     std::vector<Field> in_sight = model_.truth->path;
     if (!promised<Passive>(*model_.world)) in_sight.push_back(model_.belief);
     if (model_.choice) {

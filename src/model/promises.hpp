@@ -41,6 +41,9 @@ class Scaling {
  public:
   /// The belief's columns for the record.
   virtual Columns true_belief(const Agents& agents) const = 0;
+  /// Follows forgetting, which draws a belief to a prior that is not scaled. `forgotten` is each
+  /// agent's share. It changes only beliefs and the rule's own fields.
+  virtual void scale_back_up(const Agents& agents, const double* forgotten) const = 0;
 
  protected:
   ~Scaling() = default;

@@ -3,7 +3,8 @@
 // It counts all evidence again at every step, so the parameters grow exponentially, at a different
 // pace in each part of a network. Before they overflow, an agent scales its belief down by a power
 // of two and remembers the exponent. Means do not notice the scale, and new evidence is by then far
-// below the last digit, scaled or not.
+// below the last digit, scaled or not. If forgetting shrinks the belief again, it is scaled back up
+// while that still holds.
 #include "model/assembly.hpp"
 #include "model/rules/rules.hpp"
 
@@ -11,7 +12,13 @@ namespace credence {
 namespace {
 
 constexpr double too_large = 0x1p960;  // leaves room for a sum over 2^32 sources
+constexpr double too_small = 0x1p640;  // for a belief that is scaled down
 constexpr double shift = 256;
+
+// A grid's impossible hypotheses have no size.
+double size_of(double parameter) {
+  return math::only_if(parameter > -infinity, std::abs(parameter));
+}
 
 class Multiplicative final : public Rule, public Impartial, public Scaling {
  public:
@@ -72,6 +79,25 @@ class Multiplicative final : public Rule, public Impartial, public Scaling {
     return result;
   }
 
+  void scale_back_up(const Agents& agents, const double* forgotten) const override {
+    const Columns belief = agents.belief();
+    double *exponent = agents[exponent_], *size = agents.zeros();
+    // Whoever forgets everything is back at its prior, which has no scale.
+    const bool any_scaled = vectorize_any(agents.size(), [=](std::size_t i) {
+      return (exponent[i] = math::only_if(forgotten[i] < 1, exponent[i])) > 0;
+    });
+    for (std::size_t c = 0; any_scaled && c < belief.count; ++c) {
+      agents.each([=](std::size_t i) { size[i] = math::max(size[i], size_of(belief[c][i])); });
+    }
+    const auto has_shrunk = [=](std::size_t i) {
+      return math::select(exponent[i] > 0, size[i], infinity) < too_small;
+    };
+    if (!any_scaled || !vectorize_any(agents.size(), has_shrunk)) return;
+    for (std::size_t i = 0; i < agents.size(); ++i) {
+      if (has_shrunk(i)) move_exponent(agents, i, -shift);
+    }
+  }
+
  private:
   // Gives each agent the largest exponent that it hears. Nearly always they are all the same.
   bool agree_on_exponent(const Agents& agents, const Inbox& inbox) const {
@@ -100,9 +126,7 @@ class Multiplicative final : public Rule, public Impartial, public Scaling {
   // Puts the flat density back, and scales down the beliefs that have grown too large.
   void rescale(const Agents& agents) const {
     const Columns belief = agents.belief();
-    const auto is_too_large = [](double x) {
-      return math::only_if(x > -infinity, std::abs(x)) > too_large;
-    };
+    const auto is_too_large = [](double parameter) { return size_of(parameter) > too_large; };
     bool any = false;
     for (std::size_t c = 0; c < belief.count; ++c) {
       any |= vectorize_any(agents.size(), [=, flat = flat_[c]](std::size_t i) {
@@ -112,11 +136,16 @@ class Multiplicative final : public Rule, public Impartial, public Scaling {
     for (std::size_t i = 0; any && i < agents.size(); ++i) {
       std::size_t c = 0;
       while (c < belief.count && !is_too_large(belief[c][i])) ++c;
-      if (c == belief.count) continue;
-      for (c = 0; c < belief.count; ++c)
-        belief[c][i] = flat_[c] + (belief[c][i] - flat_[c]) * math::power_of_two(-shift);
-      agents[exponent_][i] += shift;
+      if (c < belief.count) move_exponent(agents, i, shift);
     }
+  }
+
+  // The same belief on another scale.
+  void move_exponent(const Agents& agents, std::size_t i, double by) const {
+    const Columns belief = agents.belief();
+    for (std::size_t c = 0; c < belief.count; ++c)
+      belief[c][i] = flat_[c] + (belief[c][i] - flat_[c]) * math::power_of_two(-by);
+    agents[exponent_][i] += by;
   }
 
   std::vector<double> flat_;

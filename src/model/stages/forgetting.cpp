@@ -1,5 +1,7 @@
 #include "model/stages/forgetting.hpp"
 
+#include "model/promises.hpp"
+
 namespace credence {
 
 std::optional<Forgetting> Forgetting::read(Assembly& setup) {
@@ -18,12 +20,27 @@ Stage Forgetting::noting_priors(Field belief) const {
       .name = "note the priors", .reads = {belief}, .writes = {priors}, .by_arm = true, .run = run};
 }
 
-Stage Forgetting::stage(Field belief) const {
-  const auto run = [*this](const Agents& agents) {
+Stages Forgetting::stages(const Pooling& pooling) const {
+  const Field belief = pooling.state[0];
+  const auto forget = [*this](const Agents& agents) {
     FamilyKernels::of(agents).forget(agents, of(agents));
   };
-  return {
-      .name = "forget", .reads = {belief, priors}, .writes = {belief}, .by_arm = true, .run = run};
+  Stages stages{{.name = "forget",
+                 .reads = {belief, priors},
+                 .writes = {belief},
+                 .by_arm = true,
+                 .run = forget}};
+  if (const Scaling* rule = promised<Scaling>(*pooling.rule)) {
+    const auto scale = [rule, forgotten = share](const Agents& agents) {
+      rule->scale_back_up(agents, agents[forgotten]);
+    };
+    stages.push_back({.name = "scale back up",
+                      .reads = pooling.state,
+                      .writes = pooling.state,
+                      .by_arm = true,
+                      .run = scale});
+  }
+  return stages;
 }
 
 }  // namespace credence

@@ -3,7 +3,7 @@
 
 #include "model/assembly.hpp"
 #include "model/families/family_kernels.hpp"
-#include "model/stage.hpp"
+#include "model/stages/pooling.hpp"
 
 namespace credence {
 
@@ -13,7 +13,7 @@ struct Forgetting {
 
   /// Notes the priors, at the start.
   Stage noting_priors(Field belief) const;
-  Stage stage(Field belief) const;
+  Stages stages(const Pooling& pooling) const;
   Fading of(const Agents& agents) const { return {agents[share], agents[priors]}; }
 
   Parameter share;
