@@ -40,42 +40,10 @@ class Builder {
   Builder(Assembly& setup, Model& model) : setup_(setup), model_(model) {}
 
   void make_parts() {
-    world_fields_ = declared_by([&] { setup_.world = (model_.world = make_world(setup_)).get(); });
-    setup_.family = (model_.family = make_family(setup_)).get();
-    model_.belief = setup_.field(
-        {.name = "belief", .by_arm = true, .columns = model_.family->flat.size(), .saved = true});
-    model_.truth = std::make_unique<Truth>(setup_);
-    for (const Field field : model_.truth->path) std::erase(world_fields_, field);
-    model_.review = model_.truth->finding;
-    model_.forgetting = Forgetting::read(setup_);
-    if (model_.world->is_bandit()) {
-      model_.choices = setup_.choices();
-      std::erase(world_fields_, model_.choices);
-      known_ = KnownOption(setup_);
-      choice_fields_ = declared_by([&] { model_.choice = make_choice(setup_); });
-      model_.choice = Conformity::add_to(setup_, std::move(model_.choice));
-    }
-    const std::vector<Field> rule_fields = declared_by([&] { model_.rule = make_rule(setup_); });
-    model_.pooling = std::make_unique<Pooling>(setup_, *model_.rule, belief_and(rule_fields));
-    model_.self_weight = SelfWeight(setup_, *model_.rule);
-    model_.presence = Presence::read(setup_, model_.self_weight, *model_.pooling);
-    model_.anchor = Anchor::read(setup_);
-    add_belief_variables(model_);
-    model_.observation = std::make_unique<Observation>(setup_);
-    model_.link_failure = LinkFailure::read(setup_, model_);
-    links_up_ = model_.pooling->weighing;
-    model_.rewiring = Rewiring::read(setup_, model_.notes);
-    model_.pairing = Pairing::read(setup_, model_);
-    model_.formulas = FormulaStages::read(setup_, model_);
-    count_agents();
-    model_.judge =
-        std::make_unique<Judge>(setup_, *model_.truth, *model_.rule, model_.choice.get(), known_);
-    add_review(setup_, model_);
-    if (model_.presence && model_.rewiring)
-      append(model_.review, model_.presence->weighing_links());
-    append(model_.review, model_.formulas.review);
-    model_.stop = std::make_unique<Stop>(setup_, model_);
-    counting_choices_ = count_best_choices(setup_, model_, known_);
+    make_world_and_beliefs();
+    if (model_.world->is_bandit()) make_choice_rule();
+    make_exchange();
+    make_verdicts();
   }
 
   void list_start() {
@@ -159,6 +127,56 @@ class Builder {
   }
 
  private:
+  void make_world_and_beliefs() {
+    world_fields_ = declared_by([&] { model_.world = make_world(setup_); });
+    setup_.world = model_.world.get();
+    model_.family = make_family(setup_);
+    setup_.family = model_.family.get();
+    model_.belief = setup_.field(
+        {.name = "belief", .by_arm = true, .columns = model_.family->flat.size(), .saved = true});
+    model_.truth = std::make_unique<Truth>(setup_);
+    for (const Field field : model_.truth->path) std::erase(world_fields_, field);
+    model_.review = model_.truth->finding;
+    model_.forgetting = Forgetting::read(setup_);
+  }
+
+  void make_choice_rule() {
+    model_.choices = setup_.choices();
+    std::erase(world_fields_, model_.choices);
+    known_ = KnownOption(setup_);
+    choice_fields_ = declared_by([&] { model_.choice = make_choice(setup_); });
+    model_.choice = Conformity::add_to(setup_, std::move(model_.choice));
+  }
+
+  // Absence, failure and formulas each replace `pooling->weighing` by one that builds on it. So
+  // their order here is the order in which links are taken down and weighed.
+  void make_exchange() {
+    const std::vector<Field> rule_fields = declared_by([&] { model_.rule = make_rule(setup_); });
+    model_.pooling = std::make_unique<Pooling>(setup_, *model_.rule, belief_and(rule_fields));
+    model_.self_weight = SelfWeight(setup_, *model_.rule);
+    model_.presence = Presence::read(setup_, model_.self_weight, *model_.pooling);
+    model_.anchor = Anchor::read(setup_);
+    add_belief_variables(model_);
+    model_.observation = std::make_unique<Observation>(setup_);
+    model_.link_failure = LinkFailure::read(setup_, model_);
+    links_up_ = model_.pooling->weighing;
+    model_.rewiring = Rewiring::read(setup_, model_.notes);
+    model_.pairing = Pairing::read(setup_, model_);
+    model_.formulas = FormulaStages::read(setup_, model_);
+  }
+
+  void make_verdicts() {
+    count_agents();
+    model_.judge =
+        std::make_unique<Judge>(setup_, *model_.truth, *model_.rule, model_.choice.get(), known_);
+    add_review(setup_, model_);
+    if (model_.presence && model_.rewiring)
+      append(model_.review, model_.presence->weighing_links());
+    append(model_.review, model_.formulas.review);
+    model_.stop = std::make_unique<Stop>(setup_, model_);
+    counting_choices_ = count_best_choices(setup_, model_, known_);
+  }
+
   template <class Make>
   std::vector<Field> declared_by(Make make) {
     const std::size_t first = model_.registry.fields.size();
