@@ -19,6 +19,14 @@ std::string without_group(const std::string& key) {
 
 }  // namespace
 
+bool anyone_sets(Setup& setup, const std::string& key) {
+  const AgentValueReader& reader = Assembly::of(setup).reader;
+  for (std::size_t group = 0; group < reader.groups(); ++group) {
+    if (setup.settings.peek(reader.prefix(group) + key)) return true;
+  }
+  return false;
+}
+
 void make_recordable(Setup& setup, const std::string& key, const std::vector<AgentValue>& by_arm) {
   Registry& registry = Assembly::of(setup).registry;
   if (std::ranges::count(registry.variables, key, &Variable::name) > 0) return;

@@ -62,6 +62,9 @@ class Assembly final : public Setup {
   std::optional<Field> choices_;
 };
 
+/// Whether the run file, or one of its groups, gives the key.
+bool anyone_sets(Setup& setup, const std::string& key);
+
 /// Lets `output.variables` name an agent value by its key. In a bandit there may be one for each
 /// arm.
 void make_recordable(Setup& setup, const std::string& key, const std::vector<AgentValue>& by_arm);

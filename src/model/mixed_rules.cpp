@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "model/formulas/formulas.hpp"
 #include "model/promises.hpp"
 #include "model/stages/pooling.hpp"
 #include "model/storage.hpp"

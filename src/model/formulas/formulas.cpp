@@ -362,12 +362,4 @@ FormulaStages FormulaStages::read(Assembly& setup, Model& model) {
   return Reader(setup, model).read();
 }
 
-bool anyone_sets(Setup& setup, const std::string& key) {
-  const AgentValueReader& reader = Assembly::of(setup).reader;
-  for (std::size_t group = 0; group < reader.groups(); ++group) {
-    if (setup.settings.peek(reader.prefix(group) + key)) return true;
-  }
-  return false;
-}
-
 }  // namespace credence

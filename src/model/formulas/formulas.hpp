@@ -32,9 +32,6 @@ struct FormulaStages {
   bool shapes_pooling = false;
 };
 
-/// Whether the run file, or one of its groups, gives the key.
-bool anyone_sets(Setup& setup, const std::string& key);
-
 /// `rule = "formula"`. These only hand on what the stages of `FormulaStages` have worked out.
 std::unique_ptr<Rule> make_formula_rule(Setup& setup);
 std::unique_ptr<Choice> make_formula_choice(Setup& setup);

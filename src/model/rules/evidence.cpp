@@ -1,5 +1,5 @@
 // `evidence`: agents show each other this step's observations, as in Bala and Goyal's model.
-#include "model/formulas/formulas.hpp"
+#include "model/assembly.hpp"
 #include "model/rules/rules.hpp"
 
 namespace credence {

@@ -6,7 +6,6 @@
 
 #include <credence/world.hpp>
 
-#include "model/formulas/formulas.hpp"
 
 namespace credence {
 

@@ -1,6 +1,5 @@
 #include "model/stages/presence.hpp"
 
-#include "model/formulas/formulas.hpp"
 #include "model/formulas/link_columns.hpp"
 #include "model/storage.hpp"
 
