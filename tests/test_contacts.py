@@ -28,6 +28,15 @@ def test_news_travels_only_forward_in_time(program):
     np.testing.assert_allclose(means, expected)
 
 
+@pytest.mark.parametrize("keys", [{}, {"links.failure": 1e-12}])
+def test_weights_count_in_each_step_though_their_totals_are_equal(program, keys):
+    program.write("name,x\n0,0.5\n1,0.1\n2,0.9\n", "x.csv")
+    program.write("source,target,time,weight\n0,1,0,1\n0,2,0,3\n0,1,1,3\n0,2,1,1\n", "turns.csv")
+    network = {"network": {"file": "turns.csv", "time": "time", "window": 1}}
+    means = datasets(program.run(TALK | network | keys))["agents/0/mean"][0]
+    assert means[1, 0] == pytest.approx(0.5 / 3 + 2 / 3 * (0.1 + 3 * 0.9) / 4)
+
+
 @pytest.mark.parametrize(
     ("keys", "advice"),
     [

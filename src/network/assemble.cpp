@@ -207,7 +207,7 @@ class Assembly {
              weighted_ ? "merged by adding weights" : "counted once");
     }
     refuse_all_pairs(edges);
-    if (weighted_) {
+    if (weighted_ && !contacts_) {  // a record's steps may differ where its totals are equal
       weighted_ = drop_equal_weights(rows, ranks_);
       if (!weighted_) listing_.remarks.emplace_back("all weights are equal");
     }

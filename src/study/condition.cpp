@@ -285,7 +285,6 @@ ConditionPlan Condition::plan(Settings& settings) const {
   if (const ContactRecord* record = source->contacts()) {
     plan.has_spells = true;
     plan.period = record->repeats() ? record->steps() : 0;
-    plan.weighted = record->weighted();
   } else if (changes_network()) {
     plan_later_networks(phases, plan);
   }
