@@ -30,7 +30,7 @@ class Rule {
   /// Agents absorb one after another, in agent order, and may rewrite their own message.
   bool sequential = false;
 
-  /// Called with the priors, before the first step.
+  /// Called with the priors. An event may call it again, for memories and links that are new.
   virtual void start(const Agents& /*agents*/) const {}
   virtual void send(const Agents& /*agents*/, Columns /*message*/) const {}
   virtual void absorb(const Agents& agents, const Inbox& inbox) const = 0;
