@@ -6,7 +6,6 @@
 
 #include <credence/world.hpp>
 
-
 namespace credence {
 
 std::unique_ptr<Choice> Conformity::add_to(Assembly& setup, std::unique_ptr<Choice> rule) {

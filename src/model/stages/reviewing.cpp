@@ -72,8 +72,9 @@ void add_belief_variables(Model& model) {
   });
   const std::vector<std::string>& columns = model.family->column_names;
   for (std::size_t c = 0; c < columns.size(); ++c) {
-    declare(columns[c], "belief parameter " + columns[c], false,
-            [=](const Agents& agents, Columns out) { agents.copy(true_belief(agents)[c], out[0]); });
+    declare(
+        columns[c], "belief parameter " + columns[c], false,
+        [=](const Agents& agents, Columns out) { agents.copy(true_belief(agents)[c], out[0]); });
   }
   if (const auto* grid = dynamic_cast<const Grid*>(model.family.get())) {
     declare("credence", "credence in the hypothesis", true,
