@@ -22,7 +22,7 @@ std::size_t choose_tile_size(const Layout& layout, const Plan& plan) {
   const std::size_t unit = layout.sum_lanes();
   const std::size_t wanted = std::clamp<std::size_t>(8192 / columns, 64, 1024);
   // Permuted sums take the whole batch at once.
-  if (PermutedSums::suits(layout) && layout.cells() <= 2 * wanted) return layout.cells();
+  if (PermutedSums::suits(layout) && layout.cells() <= 4 * wanted) return layout.cells();
   const std::size_t tiles = std::max<std::size_t>(1, (layout.cells() + wanted / 2) / wanted);
   return std::max<std::size_t>(1, (layout.cells() / unit + tiles - 1) / tiles) * unit;
 }

@@ -47,8 +47,9 @@ std::size_t ideal_batch(const Demand& demand) {
   if (8 * demand.agents > most_cells || (demand.redraws && demand.agents > most_agents_to_mix))
     return 1;
   if (demand.in_pairs && demand.agents > most_agents_to_meet_in_lanes) return 1;
-  const std::size_t least = demand.agents <= 1024 && !demand.mixes_networks ? 16 : 8;
-  const double cells = demand.stops ? 16384 : 2048;
+  const bool reads_at_random = demand.mixes_networks || demand.in_pairs;
+  const std::size_t least = demand.agents <= 1024 && !reads_at_random ? 16 : 8;
+  const double cells = demand.stops ? 16384 : demand.redraws ? 4096 : 2048;
   const std::size_t most = demand.stops ? 1024 : 128;
   return std::clamp(std::bit_floor(std::size_t(cells / demand.agents)), least, most);
 }

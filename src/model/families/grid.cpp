@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "model/hypotheses.hpp"
+#include "model/storage.hpp"
 
 namespace credence {
 namespace {
@@ -14,6 +15,20 @@ constexpr double largest_score = 1e300;
 /// A kind of likelihood that the compiler knows, so that a loop has no branch on it.
 template <Likelihood::Kind kind>
 using Known = std::integral_constant<Likelihood::Kind, kind>;
+
+// Exponential weights, once normalised, are uniform on the simplex. Hypothesis h takes word h of
+// the agent's stream.
+void draw_log_weights(const Agents& agents, const RandomKey& key) {
+  const Columns belief = agents.belief(), room = agents.scratch(2);
+  const std::array words{reinterpret_cast<std::uint64_t*>(room[0]),
+                         reinterpret_cast<std::uint64_t*>(room[1])};
+  for (std::size_t h = 0; h < belief.count; ++h) {
+    if (h % 2 == 0) random_bits(sites_of(agents, key), h / 2, words[0], words[1]);
+    agents.each([bits = words[h % 2], log_weight = belief[h]](std::size_t i) {
+      log_weight[i] = math::log(-math::log_of_normal(uniform_of(bits[i])));
+    });
+  }
+}
 
 }  // namespace
 
@@ -62,14 +77,13 @@ void Grid::read_priors(Assembly& setup) {
 
 void Grid::start(const Agents& agents) const {
   const Columns belief = agents.belief();
-  const RandomKey key(seed_, Purpose::grid_prior, agents.arm());
+  const auto is_random = [](const std::vector<double>& prior) { return prior.empty(); };
+  if (std::ranges::any_of(priors_, is_random)) {
+    draw_log_weights(agents, RandomKey(seed_, Purpose::grid_prior, agents.arm()));
+  }
   for (std::size_t i = 0; i < agents.size(); ++i) {
     const std::vector<double>& prior = priors_[agents.id(i).group];
-    Stream stream = agents.stream(i, key);
-    for (std::size_t h = 0; h < belief.count; ++h) {
-      // Exponential weights, once normalised, are uniform on the simplex.
-      belief[h][i] = prior.empty() ? math::log(stream.exponential()) : prior[h];
-    }
+    for (std::size_t h = 0; h < prior.size(); ++h) belief[h][i] = prior[h];
   }
   if (credences_) {
     double* stated = agents.scratch()[0];
