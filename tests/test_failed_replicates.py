@@ -70,3 +70,17 @@ def test_a_conjugate_belief_that_overflows_fails_too(program):
     result = datasets(program.run(settings, status=FAILED))
     assert 0 < result["failed"].sum() < 20
     assert (np.isnan(result["error"][0, :, -1]) == result["failed"][0]).all()
+
+
+def test_no_other_rule_goes_on_from_a_product_beyond_the_largest_double(program):
+    study = {
+        "steps": 500,
+        "network": {"kind": "complete", "agents": 8},
+        "world.bias": 0.6,
+        "social.rule": "multiplicative",
+        "events.sober.social.rule": "geometric",
+        "sweep": {"events.sober.step": [100, 450]},
+    }
+    done = program("run", program.write(study), "-o", "out.h5", status=FAILED)
+    assert re.search("too certain .* at step 450", done.stderr)
+    assert datasets(program.folder / "out.h5")["failed"].tolist() == [[0], [1]]

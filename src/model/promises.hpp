@@ -39,6 +39,8 @@ class Polarizing {
 /// A rule that scales beliefs down before they overflow.
 class Scaling {
  public:
+  /// The saved field that is 0 for a belief which is not scaled down.
+  virtual Field exponent() const = 0;
   /// The belief's columns for the record.
   virtual Columns true_belief(const Agents& agents) const = 0;
   /// Follows forgetting, which draws a belief to a prior that is not scaled. `forgotten` is each

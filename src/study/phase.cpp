@@ -5,6 +5,7 @@
 
 #include "core/scan.hpp"
 #include "core/text.hpp"
+#include "model/promises.hpp"
 
 namespace credence {
 namespace {
@@ -13,6 +14,23 @@ bool any_sets(std::span<const Event> events, std::initializer_list<std::string_v
   return std::ranges::any_of(events, [&](const Event& event) {
     return std::ranges::any_of(keys, [&](std::string_view key) { return event.change_to(key); });
   });
+}
+
+// No other rule can go on from a belief that is scaled down. The exponents carry over to tell.
+void fail_scaled_beliefs(const Model& before, Model& after) {
+  const auto* scaling = promised<Scaling>(*before.rule);
+  if (!scaling || promised<Scaling>(*after.rule)) return;
+  FieldSpec spec = before.registry[scaling->exponent()];
+  const Field exponent = after.registry.add(std::move(spec));
+  const auto run = [exponent](const Agents& agents) {
+    for (std::size_t i = 0; i < agents.size(); ++i) {
+      if (agents[exponent][0][i] == 0) continue;
+      agents.fail(i,
+                  R"(is too certain for any rule but "multiplicative"; change the rule earlier,)");
+    }
+  };
+  after.step.push_back(
+      {.name = "check the scale", .reads = {exponent}, .by_arm = true, .run = run});
 }
 
 }  // namespace
@@ -79,6 +97,7 @@ void join_models(const Model& before, Model& after, std::span<const Event> event
     (sd ? *sd : settings.get("world.kind"))
         .fail("would change the kind of evidence, which is the same in all steps");
   }
+  fail_scaled_beliefs(before, after);
   // What an event states holds as stated, wherever the truth or the links had moved to.
   if (any_sets(events, {"world.bias", "world.rate", "world.mean", "world.arms", "world.states"})) {
     after.begins_anew = after.truth->path;

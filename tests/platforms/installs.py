@@ -19,7 +19,6 @@ from results import assert_same_results
 BUILD, KEPT = ROOT / "build", ROOT / "build" / "installs"
 KARATE = ROOT / "runs" / "karate.toml"
 NOBODY = 65534
-TUTORIAL = (ROOT / "docs" / "tutorial.md").read_text()
 
 
 def run(*command, **options):
@@ -108,8 +107,10 @@ def test_the_wheels_command_gives_the_same_bits(with_wheel, expected, flags):
     assert_same_results(with_wheel.work / "karate.h5", expected)
 
 
-def test_the_tutorial_runs_on_the_wheel_on_one_rank_and_on_two(with_wheel, program):
-    code = "\n".join(re.findall("```python\n(.*?)```", TUTORIAL, re.DOTALL))
+@pytest.mark.parametrize("page", ["tutorial.md", "tutorial-formulas.md"])
+def test_the_tutorials_run_on_the_wheel_on_one_rank_and_on_two(with_wheel, program, page):
+    text = (ROOT / "docs" / page).read_text()
+    code = "\n".join(re.findall("```python\n(.*?)```", text, re.DOTALL))
     on_two = "import credence, functools\ncredence.run = functools.partial(credence.run, ranks=2)\n"
     script = program.write(code, "tutorial.py")
     source = {"CREDENCE": str(BINARY), "PYTHONPATH": str(ROOT / "analysis" / "src")}
@@ -121,8 +122,8 @@ def test_the_tutorial_runs_on_the_wheel_on_one_rank_and_on_two(with_wheel, progr
         with_wheel(f"rm -f *.h5; /venv/bin/python {script.name}")
         for result in results:
             assert_same_results(with_wheel.work / result.name, result)
-    with_wheel("/venv/bin/" + re.search("python -m credence report .*", TUTORIAL)[0])
-    assert list(with_wheel.work.glob("*.html"))
+    with_wheel(f"/venv/bin/python -m credence report {results[0].name} -o {page}.html")
+    assert (with_wheel.work / f"{page}.html").exists()
 
 
 @pytest.fixture(scope="module")

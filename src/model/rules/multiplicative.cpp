@@ -65,6 +65,8 @@ class Multiplicative final : public Rule, public Impartial, public Scaling {
     rescale(agents);
   }
 
+  Field exponent() const override { return exponent_.field; }
+
   Columns true_belief(const Agents& agents) const override {
     const Columns belief = agents.belief();
     if (agents.family().is_grid()) return belief;  // its credences are 0 or 1 on either scale
