@@ -29,6 +29,7 @@ TEST(Matrices, AreReadWithOrWithoutNames) {
   }
   expect_read({
       {"a.csv", ",a,b,c\na,0,2,0\nb,2,0,3\nc,0,3,0\n", "a-b:2 b-c:3"},
+      {"a", "# source target weight\na b 1\nb 2 3\n1 2 4\n", "1-2:4 2-b:3 a-b:1"},
       {"a.csv", ",Ann.Lee,Bo\nAnn Lee,0,1\nBo,1,0\n", "Ann Lee-Bo", as_matrix},
       {"a.csv", "0;0,5\n2;0\n", "2>1:0.5 1>2:2", {.format = "matrix", .reverse = true}},
       {"a.csv", "0,0,0\n1,0,0\n0,0,0\n", "1-2 3", {.format = "matrix", .directed = false}},

@@ -119,7 +119,10 @@ bool is_named_matrix(const InputFile& file, const FileOptions& options) {
   for (const Record& row : sample.records) width = std::max(width, row.cells.size());
   if (width < 3) return false;
   const Frame frame = find_frame(file, options, width);
-  return frame.size > 1 && have_same_names(frame) && (frame.size > 2 || !is_number(frame.rows[0]));
+  // Three weighted edges can look like two agents, of whom one is named as the first weight.
+  const auto is_numeral = [](const std::string& name) { return is_number(name); };
+  const bool may_be_edges = frame.size == 2 && std::ranges::any_of(frame.rows, is_numeral);
+  return frame.size > 1 && have_same_names(frame) && !may_be_edges;
 }
 
 Listing read_matrix(const InputFile& file, const FileOptions& options) {
