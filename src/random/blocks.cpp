@@ -67,7 +67,7 @@ HWY_INLINE void philox(const RandomKey& key, std::size_t count, Counter counter,
   }
   for (std::size_t i = 0; i < count; i += together * lanes) {
     const auto at = [&](std::size_t v) { return std::min(i + v * lanes, count - lanes); };
-    Block blocks[together];  // the last of all may come several times
+    Block blocks[together]{};  // the last of all may come several times
 #pragma GCC unroll 8
     for (std::size_t v = 0; v < together; ++v) blocks[v] = counter(at(v));
 #pragma GCC unroll 1  // or the compiler takes the vectors one after another
