@@ -102,7 +102,8 @@ void fuzz_network(const std::string& format, const std::string& text) {
   }
   if (file->network.agents() > 1000) return;
   check_rows(*file);
-  if (file->contacts) check_contacts(*file->contacts, file->network);
+  // No writer saves a record's times.
+  if (file->contacts) return check_contacts(*file->contacts, file->network);
   check_round_trip(*file, "out.txt", write_edge_list);
   check_round_trip(*file, "out.csv", write_csv);
   check_round_trip(*file, "out.tsv", write_tsv);
