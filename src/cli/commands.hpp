@@ -47,6 +47,8 @@ struct InferArguments {
 
 /// Collective. Returns the exit status.
 int run_command(const RunArguments& arguments);
+/// Starts the ranks that --ranks asks for, each with these `words`.
+int launch_run(const RunArguments& arguments, std::span<char*> words);
 /// From now on SIGUSR1, SIGTERM and SIGINT make `run_command` write a checkpoint and return.
 void catch_stop_signals();
 

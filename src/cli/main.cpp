@@ -153,18 +153,18 @@ std::string command_line(std::span<char*> words) {
   return fmt::to_string(fmt::join(quoted, " "));
 }
 
-// What --ranks asks for. This is needed before MPI starts, and faults are reported after it has.
-unsigned ranks_to_start(std::span<char*> words) {
-  if (MpiSession::launched() || was_launched_by_us()) return 1;
+// A run with --ranks. This is needed before MPI starts, and faults are reported after it has.
+std::optional<RunArguments> run_to_launch(std::span<char*> words) {
+  if (MpiSession::launched() || was_launched_by_us()) return {};
   RunArguments run;
   try {
     CLI::App app;
     add_run(app, run);
     app.parse(int(words.size()), words.data());
   } catch (const std::exception&) {
-    return 1;
+    return {};
   }
-  return run.ranks;
+  return run.ranks > 1 ? std::optional(run) : std::nullopt;
 }
 
 int execute(std::span<char*> words, RunArguments& run) {
@@ -209,10 +209,7 @@ void print_note(const std::string& note) { std::fprintf(stderr, "credence: %s\n"
 int main(int argc, char** argv) {
   RunArguments run;  // its clock starts now
   const std::span<char*> words(argv, argc);
-  if (const unsigned ranks = ranks_to_start(words); ranks > 1) {
-    hand_down_terminal();
-    return launch_ranks(ranks, words.subspan(1));
-  }
+  if (const auto asked = run_to_launch(words)) return launch_run(*asked, words.subspan(1));
   // Before MPI starts, which takes long enough for a scheduler's signal to arrive.
   if (argc > 1 && std::string_view(argv[1]) == "run") catch_stop_signals();
   const MpiSession mpi;

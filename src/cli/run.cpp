@@ -13,6 +13,7 @@
 #include "parallel/launch.hpp"
 #include "parallel/session.hpp"
 #include "study/job.hpp"
+#include "study/work_files.hpp"
 
 namespace credence {
 namespace {
@@ -93,6 +94,14 @@ void catch_stop_signals() {
   // A closed log and a limit on file size then show as failed writes, and do not kill.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+}
+
+int launch_run(const RunArguments& arguments, std::span<char*> words) {
+  hand_down_terminal();
+  const int status = launch_ranks(arguments.ranks, words);
+  if (status != 0 || !has_passed_on_a_stop()) return status;
+  // After a signal, MPICH's launcher may lose the status of its ranks.
+  return exists(WorkFiles(arguments.options.output_path()).checkpoint) ? can_be_resumed : 0;
 }
 
 int run_command(const RunArguments& arguments) {

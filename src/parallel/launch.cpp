@@ -20,7 +20,7 @@ namespace credence {
 namespace {
 
 constexpr const char* our_mark = "CREDENCE_LAUNCHED";
-volatile std::sig_atomic_t launcher_process = 0;
+volatile std::sig_atomic_t launcher_process = 0, passed_on_a_stop = 0;
 
 std::vector<std::string> launcher_command(unsigned ranks) {
   const auto program = std::filesystem::read_symlink("/proc/self/exe");
@@ -103,11 +103,16 @@ int launch_ranks(unsigned ranks, std::span<char*> arguments) {
   launcher_process = fork();
   if (launcher_process < 0) give_up(command[0]);
   if (launcher_process == 0) become(std::move(command));
-  on_stop_signals([](int) { kill(launcher_process, SIGUSR1); });
+  on_stop_signals([](int) {
+    passed_on_a_stop = 1;
+    kill(launcher_process, SIGUSR1);
+  });
   int status = 0;
   waitpid(launcher_process, &status, 0);
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
+
+bool has_passed_on_a_stop() { return passed_on_a_stop != 0; }
 
 bool was_launched_by_us() { return std::getenv(our_mark) != nullptr; }
 

@@ -16,6 +16,9 @@ int usable_cores();
 /// then wait. MPI must not have been started.
 int launch_ranks(unsigned ranks, std::span<char*> arguments);
 
+/// Whether `launch_ranks` has passed on such a signal.
+bool has_passed_on_a_stop();
+
 /// Whether `launch_ranks` started this process, whatever marks the launcher has left on it.
 bool was_launched_by_us();
 
