@@ -154,6 +154,10 @@ void Layout::weigh() {
 inline void Layout::weigh(std::size_t cell, std::size_t lane, std::size_t sources, double total,
                           double loop) {
   const double given = self_weights_[self_weights_.size() == lanes_ ? lane : cell];
+  if (weighs_equally_ && std::isnan(given) && sources > 0) {  // by far the commonest case
+    own_weights_[cell] = other_weights_[cell] = 1 / double(std::int64_t(sources) + 1);
+    return;
+  }
   const auto [own, others] =
       from_loops_ ? split_weight(given, loop, total) : split_weight(given, 1, double(sources));
   own_weights_[cell] = own;
@@ -212,7 +216,8 @@ void Layout::link_slices() {
 }
 
 // The agent takes its own place among its sources, in ascending order.
-void Layout::fill_slots(std::size_t cell, std::size_t lane, const Incoming& links) {
+[[gnu::always_inline]] inline void Layout::fill_slots(std::size_t cell, std::size_t lane,
+                                                      const Incoming& links) {
   const Shard& shard = *replicate(lane).shard;
   const Agent agent = numbers_[cell];
   const std::span<const Agent> sources = links.sources;

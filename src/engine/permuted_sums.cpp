@@ -152,32 +152,38 @@ bool PermutedSums::suits(const Layout& layout) {
 PermutedSums::PermutedSums(const Layout& layout)
     : rows_(layout.rows()), lanes_(layout.lanes()), by_lane_(lanes_) {
   const Inbox::Wiring wiring = layout.wiring(0);
-  const std::span slices(wiring.slices, layout.cells() / 8);
-  const std::size_t room = std::ranges::max(slices, {}, &Inbox::Wiring::Slice::slots).slots;
+  const std::size_t slices_in_row = lanes_ / 8;
+  std::array<std::size_t, blocks + 1> starts{};  // of the blocks among a lane's slots
+  for (std::size_t slice = 0; slice < rows_ * slices_in_row; ++slice) {
+    std::size_t& room =
+        starts[1 + std::uint32_t(slice) / std::uint32_t(slices_in_row * block_size)];
+    room = std::max<std::size_t>(room, wiring.slices[slice].slots);
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const std::size_t in_lane = starts.back();
   std::vector<std::uint8_t> row_at(layout.places(), filler_row);
   for (std::size_t row = 0; row < rows_; ++row) std::fill_n(&row_at[row * lanes_], lanes_, row);
 
   Slot empty;
   empty.fill(filler_row);
-  slots_.assign(lanes_ * blocks * room, empty);
-  const auto slots_of = [&](std::size_t lane, std::size_t block) {
-    return &slots_[(lane * blocks + block) * room];
-  };
-  const Inbox::Wiring::Slice* slice = slices.data();
-  for (std::size_t row = 0; row < rows_; ++row) {
-    for (std::size_t first = 0; first < lanes_; first += 8, ++slice) {
-      Slot* own = slots_of(first, row / block_size);
-      const std::uint32_t* places = wiring.sources + slice->first_slot * 8;
+  slots_.assign(lanes_ * in_lane, empty);
+  for (std::size_t first = 0; first < lanes_; first += 8) {
+    for (std::size_t row = 0; row < rows_; ++row) {
+      const auto [first_slot, slots] = wiring.slices[row * slices_in_row + first / 8];
+      const std::uint32_t* places = wiring.sources + first_slot * 8;
       const std::size_t place = place_in_slot(row % block_size);
-      for (std::size_t k = 0; k < slice->slots; ++k) {
-        for (std::size_t i = 0; i < 8; ++i) own[i * blocks * room + k][place] = row_at[*places++];
+      Slot* slot = &slots_[first * in_lane + starts[row / block_size]];
+      for (const Slot* end = slot + slots; slot < end; ++slot, places += 8) {
+        for (std::size_t i = 0; i < 8; ++i) slot[i * in_lane][place] = row_at[places[i]];
       }
     }
   }
   for (std::size_t lane = 0; lane < lanes_; ++lane) {
+    const Slot* own = &slots_[lane * in_lane];
     for (std::size_t block = 0; block < blocks; ++block) {
-      const Slot* first = slots_of(lane, block);
-      by_lane_[lane][block] = {first, std::find(first, first + room, empty)};
+      const Slot *first = own + starts[block], *last = own + starts[block + 1];
+      while (last > first && last[-1] == empty) --last;
+      by_lane_[lane][block] = {first, last};
     }
   }
 }

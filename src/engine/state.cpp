@@ -116,7 +116,8 @@ void State::place_parameter(Parameter parameter) {
     }
   }
   if (!by_agent) repeat({values.data(), 0, 1}, lanes, tile_size_);
-  const bool uniform = std::ranges::adjacent_find(values, std::not_equal_to{}) == values.end();
+  const std::span<const double> distinct(values.data(), by_agent ? values.size() : lanes);
+  const bool uniform = std::ranges::adjacent_find(distinct, std::not_equal_to{}) == distinct.end();
   parameters.push_back({values.data(), by_agent, uniform});
 }
 
