@@ -6,7 +6,7 @@ scaling.py build/credence
 
 import sys
 
-from timing import ENSEMBLE, LARGE, run, seconds
+from timing import ENSEMBLE, ENVIRONMENT, LARGE, run, seconds
 
 SCALE_FREE = "network.kind=barabasi-albert network.links=5"
 
@@ -34,6 +34,7 @@ def tenfold(binary: str) -> None:
 
 
 def traffic(binary: str) -> None:
+    ENVIRONMENT["CREDENCE_SHARE_MEMORY"] = "0"  # as if each rank had a host of its own
     for name, keys in [("small world", ""), ("scale-free", SCALE_FREE)]:
         for ranks in (2, 4, 16, 64):
             quick = f"{keys} steps=1 output.trajectories=0"
