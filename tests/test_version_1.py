@@ -1,11 +1,12 @@
 """Unfinished work of format version 1 ends in the bits of a fresh run, and is never lost."""
 
 import shutil
+import signal
 
 import h5py
 import pytest
 from conftest import ROOT
-from jobs import OUT, RUN, contents, interrupt, the_error, work_files
+from jobs import OFTEN, OUT, RESUMABLE, RUN, Job, contents, the_error, work_files
 from results import assert_same_results
 
 DATA = ROOT / "tests" / "data" / "version1"
@@ -40,8 +41,15 @@ def test_it_resumes_and_says_what_it_keeps(program, name, ranks, note):
 
 
 def test_the_old_work_stays_until_the_run_is_finished(program):
-    old = unfinished(program, "groups")
-    interrupt(program, "--resume", checkpoints=2)
+    for _ in range(50):  # so little work is left that the job may finish before the signal
+        (program.folder / OUT).unlink(missing_ok=True)
+        old = unfinished(program, "groups")
+        with Job(program, *OFTEN, "--resume") as job:
+            job.await_file(".checkpoint")
+            job.process.send_signal(signal.SIGUSR1)
+            job.process.communicate(timeout=120)
+        if job.process.returncode == RESUMABLE:
+            break
     kept = contents(program)
     assert {name: kept[name.replace(OUT, OUT + ".v1")] for name in old} == old
     assert "resuming" in program(*RUN, "--resume").stderr
