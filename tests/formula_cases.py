@@ -2,7 +2,22 @@
 
 import itertools
 
-from cases import BANDIT, BETA, COIN, COMPLETE, PLAIN, WEIGHTED, column
+import h5py
+import pytest
+from cases import (
+    BANDIT,
+    BETA,
+    COIN,
+    COLUMNS,
+    COMPLETE,
+    PLAIN,
+    WEIGHTED,
+    column,
+    study,
+    write_inputs,
+)
+from reference.check import incoming
+from reference.formula_society import Society
 from reference.random_formulas import AGGREGATES, RandomFormulas
 
 LASTING = ["mean", "sd", "prior_mean", "degree", "step", "truth", "p", "alpha", "beta"]
@@ -64,3 +79,14 @@ def random_model(seed, rule, society, draws):
 def random_models(count, societies=SOCIETIES, draws=()):
     turns = zip(range(count), itertools.cycle(RULES), itertools.cycle(societies))
     return {f"seed {seed}": random_model(seed, rule, at, draws) for seed, rule, at in turns}
+
+
+def check_with_numpy(program, models, steps, replicates):
+    write_inputs(program)
+    with h5py.File(program.run(study(models, steps, replicates, variables=VARIABLES))) as file:
+        for condition, (label, model) in enumerate(models.items()):
+            society = Society(file, condition, replicates - 1, model, incoming(model), COLUMNS)
+            try:
+                society.check(steps)
+            except AssertionError as failure:
+                pytest.fail(f"{label}: {failure}\n{model}")

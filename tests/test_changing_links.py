@@ -1,8 +1,7 @@
 """Recorded contacts and rewiring: against the reference, and the same bits however they are run."""
 
-import h5py
 import pytest
-from cases import COLUMNS, MODELS, study, uniform, write_inputs
+from cases import MODELS, study, uniform, write_inputs
 from changing_link_cases import (
     formulas_with_contacts,
     formulas_with_rewiring,
@@ -10,11 +9,10 @@ from changing_link_cases import (
     with_rewiring,
 )
 from conftest import Program
-from formula_cases import VARIABLES
-from reference.check import check, incoming
-from reference.formula_society import Society
+from formula_cases import VARIABLES, check_with_numpy
+from reference.check import check
 from results import assert_same_datasets, assert_same_results, datasets
-from test_identity import AS_ON_MANY_HOSTS, run_briefly
+from test_identity import AS_ON_MANY_HOSTS, count_resumes
 
 
 def some(models, first, stride):
@@ -35,15 +33,7 @@ def test_every_model_agrees_with_the_reference(program, changing, replicates):
 @pytest.mark.parametrize("changing", [formulas_with_contacts, formulas_with_rewiring])
 @pytest.mark.parametrize("replicates", [1, 3])
 def test_random_formulas_agree_with_numpy(program, changing, replicates):
-    write_inputs(program)
-    models, steps = changing(20 if replicates == 1 else 9), 7
-    with h5py.File(program.run(study(models, steps, replicates, variables=VARIABLES))) as file:
-        for condition, (label, model) in enumerate(models.items()):
-            society = Society(file, condition, replicates - 1, model, incoming(model), COLUMNS)
-            try:
-                society.check(steps)
-            except AssertionError as failure:
-                pytest.fail(f"{label}: {failure}\n{model}")
+    check_with_numpy(program, changing(20 if replicates == 1 else 9), 7, replicates)
 
 
 SCALE_FREE = {"network.kind": "barabasi-albert", "network.agents": 40, "network.links": 3}
@@ -104,8 +94,5 @@ def test_a_replicate_does_not_depend_on_how_many_there_are(shared):
 def test_a_resume_in_the_middle_of_a_replicate(shared):
     models = some(ALL, 0, 11)
     brief = study(models, 3, replicates=3, variables=["mean"], metrics=True)
-    file, interruptions = shared.write(brief, "brief.toml"), 0
-    while (status := run_briefly(shared, "run", file, "-o", "resumed.h5", "--resume")) == 75:
-        interruptions += 1
-    assert status == 0 and interruptions >= len(models)
+    assert count_resumes(shared, brief) >= len(models)
     assert_same_results(shared.folder / "resumed.h5", shared.run(brief))

@@ -11,7 +11,7 @@ from dynamic_cases import ALONE, GREEDY, conforming, random_cases, switching, wi
 from reference.check import check
 from results import assert_same_datasets, assert_same_results, datasets
 from scipy import stats
-from test_identity import run_briefly
+from test_identity import count_resumes
 
 CYCLE = {"network.kind": "cycle", "network.agents": 5}
 TWO = {"belief.family": "grid", "belief.hypotheses": [0.4, 0.6]}
@@ -74,10 +74,7 @@ def test_a_resume_in_the_middle_of_a_replicate(program):
     names = ["drift", "switch bandit", "forget coin grid linear", "sequential exploring"]
     cases = {name: ALONE[name] for name in [*names, "simultaneous"]}
     settings = study(cases, steps=4, replicates=3)
-    file, interruptions = program.write(settings, "brief.toml"), 0
-    while (status := run_briefly(program, "run", file, "-o", "resumed.h5", "--resume")) == 75:
-        interruptions += 1
-    assert status == 0 and interruptions >= len(cases)
+    assert count_resumes(program, settings) >= len(cases)
     assert_same_results(program.folder / "resumed.h5", program.run(settings))
 
 

@@ -5,7 +5,7 @@ from cases import COMPLETE, WEIGHTED, study, uniform, write_inputs
 from conftest import Program
 from formula_cases import VARIABLES, random_models
 from results import assert_same_datasets, assert_same_results, datasets
-from test_identity import run_briefly
+from test_identity import count_resumes
 
 SCALE_FREE = {"network.kind": "barabasi-albert", "network.agents": 40, "network.links": 3}
 SCALE_FREE |= {"world.flips": uniform(1, 9), "parameters.p": uniform(0, 1)}
@@ -64,8 +64,5 @@ def test_a_replicate_does_not_depend_on_how_many_there_are(program):
 def test_a_resume_in_the_middle_of_a_replicate(program):
     models = dict(list(MODELS.items())[:8]) | {"sequential": SEQUENTIAL}
     brief = settings(models, steps=3)
-    file, interruptions = program.write(brief, "brief.toml"), 0
-    while (status := run_briefly(program, "run", file, "-o", "resumed.h5", "--resume")) == 75:
-        interruptions += 1
-    assert status == 0 and interruptions >= len(models)
+    assert count_resumes(program, brief) >= len(models)
     assert_same_results(program.folder / "resumed.h5", program.run(brief))

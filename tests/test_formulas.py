@@ -1,13 +1,10 @@
 """Formulas against NumPy, against the built-in rules, and against closed forms."""
 
-import h5py
 import numpy as np
 import pytest
-from cases import BETA, COIN, COLUMNS, MODELS, SOCIETIES, study, write_inputs
-from formula_cases import VARIABLES, random_models
+from cases import BETA, COIN, MODELS, SOCIETIES, study, write_inputs
+from formula_cases import check_with_numpy, random_models
 from numpy.testing import assert_allclose
-from reference.check import incoming
-from reference.formula_society import Society
 from results import datasets
 from scipy import stats
 
@@ -16,15 +13,7 @@ RING = {"network.kind": "cycle", "network.agents": 8} | COIN | BETA
 
 @pytest.mark.parametrize(("count", "replicates"), [(84, 1), (30, 2)])
 def test_random_formulas_agree_with_numpy(program, count, replicates):
-    write_inputs(program)
-    models, steps = random_models(count), 4
-    with h5py.File(program.run(study(models, steps, replicates, variables=VARIABLES))) as file:
-        for condition, (label, model) in enumerate(models.items()):
-            society = Society(file, condition, replicates - 1, model, incoming(model), COLUMNS)
-            try:
-                society.check(steps)
-            except AssertionError as failure:
-                pytest.fail(f"{label}: {failure}\n{model}")
+    check_with_numpy(program, random_models(count), 4, replicates)
 
 
 def means_of(program, cases, steps=30):

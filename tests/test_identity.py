@@ -273,6 +273,15 @@ def run_briefly(program, *arguments):
     return job.returncode
 
 
+def count_resumes(program, settings):
+    """Takes a study to resumed.h5 a step at a time, and says how often it was interrupted."""
+    file, interruptions = program.write(settings, "brief.toml"), 0
+    while (status := run_briefly(program, "run", file, "-o", "resumed.h5", "--resume")) == 75:
+        interruptions += 1
+    assert status == 0
+    return interruptions
+
+
 def test_every_model_resumes_in_the_middle_of_a_replicate(program):
     names, interruptions = list(TABLE), 0
     for batch in np.array_split(names, 13):  # a launch checks every condition, so keep them few

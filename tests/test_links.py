@@ -22,7 +22,7 @@ from reference.formula_society import Society
 from results import assert_same_datasets, assert_same_results, datasets
 from scipy import stats
 from test_formulas import assert_pairs_agree
-from test_identity import AS_ON_MANY_HOSTS, run_briefly
+from test_identity import AS_ON_MANY_HOSTS, count_resumes
 
 AVERAGE = MODELS["coin beta average"]
 OPINIONS = {"world.bias": 0.5, "world.flips": 0, "belief.mean": uniform(0.001, 0.999)}
@@ -190,10 +190,7 @@ def test_a_resume_in_the_middle_of_a_replicate(program):
         for rule, change in [("average", FAILING), ("bounded", PAIRS), ("linear", FAILING | PAIRS)]
     }
     settings = study(cases, steps=3, replicates=3)
-    file, interruptions = program.write(settings, "brief.toml"), 0
-    while (status := run_briefly(program, "run", file, "-o", "resumed.h5", "--resume")) == 75:
-        interruptions += 1
-    assert status == 0 and interruptions >= len(cases)
+    assert count_resumes(program, settings) >= len(cases)
     assert_same_results(program.folder / "resumed.h5", program.run(settings))
 
 
